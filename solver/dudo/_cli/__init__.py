@@ -1,0 +1,1 @@
+"""The `dudo` command: `main` dispatches to one module for each sub-command."""

@@ -1,0 +1,104 @@
+"""What several sub-commands share: naming a game, loading a result, progress and JSON."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dudo._errors import DudoError
+
+if TYPE_CHECKING:
+    from dudo import Game, Match, Solution
+
+SOLUTION_FILE = "solution.npz"
+MATCH_FILE = "match.npz"
+
+
+def add_game_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    """Add the options that name a game. `rules` and `faces` stay None unless given: `game_from` has the defaults."""
+    group = parser.add_argument_group("game")
+    group.add_argument("--dice", required=required, metavar="2,1", help="each player's dice, in playing order")
+    group.add_argument(
+        "--rules", metavar="RULES", help="a preset that `dudo rules` lists, or a TOML file (default: dudo)"
+    )
+    group.add_argument("--faces", type=int, metavar="N", help="faces on a die (default: 6)")
+    group.add_argument("--palifico", action="store_true", help="a palifico round, under rules that have them")
+
+
+def game_from(args: argparse.Namespace) -> Game:
+    """The game that the options of `add_game_arguments` name."""
+    from dudo._game.game import Game
+    from dudo._game.text import parse_dice
+
+    if args.dice is None:
+        raise DudoError("say how many dice each player has, as in --dice 5,5")
+    return Game(
+        dice=parse_dice(args.dice),
+        rules="dudo" if args.rules is None else args.rules,
+        faces=6 if args.faces is None else args.faces,
+        palifico=args.palifico,
+    )
+
+
+def saved_file(path: str | Path) -> Path:
+    """The file that `--from` means: itself, or the one that `solve` or `match` left in that folder."""
+    path = Path(path)
+    if not path.is_dir():
+        return path
+    found = [path / name for name in (SOLUTION_FILE, MATCH_FILE) if (path / name).exists()]
+    if not found:
+        raise DudoError(f"{path} holds no {SOLUTION_FILE} or {MATCH_FILE}: `dudo solve --out {path}` writes one")
+    if len(found) > 1:
+        raise DudoError(f"{path} holds both a round and a match: name {found[0]} or {found[1]}")
+    return found[0]
+
+
+def load_from(path: str | Path) -> Solution | Match:
+    """The result in a folder or file. Its large arrays are read from disk only as they are used."""
+    from dudo._solving.saving import load_lazily
+
+    return load_lazily(saved_file(path))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[Any], None] | None]:
+    """A `progress=` callback that draws on the terminal, or None when standard error is not one."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=label, bar_format="{desc} [{elapsed}]{postfix}", leave=False, dynamic_ncols=True) as bar:
+
+        def show(progress: Any) -> None:
+            text = f"exploitability {progress.exploitability:.2e}"
+            if progress.bounds is not None:
+                text += ", value {:+.5f} to {:+.5f}".format(*progress.bounds)
+            bar.set_postfix_str(text)
+
+        yield show
+
+
+def print_json(value: object) -> None:
+    """Print one line of strict JSON. Arrays become lists, moves and paths text, and NaN null."""
+    print(json.dumps(_plain(value), allow_nan=False), flush=True)
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, int | str):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value)

@@ -1,0 +1,86 @@
+"""Parse the command line, run one sub-command, and turn its failures into one line each.
+
+A sub-command is a module here with `add_arguments(parser)` and `run(args) -> int`. Only the chosen one is imported.
+"""
+
+import argparse
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from dudo import __version__
+from dudo._errors import DudoError
+
+COMMANDS = {
+    "advise": "say what to do with a hand, and why",
+    "play": "play a match against the solver",
+    "solve": "solve one round, and save its strategy, proof and convergence plot",
+    "match": "solve every table of a match, and give the chances of winning it",
+    "table": "show every hand's moves after some bids",
+    "sheet": "write a one-page printable guide: what to open with, when to call",
+    "explore": "write a web page for clicking through a solution",
+    "evaluate": "measure the exact exploitability of a strategy in a CSV file",
+    "plot": "draw the convergence of several solves on one figure",
+    "arena": "play seeded matches among players, and compare them",
+    "rules": "explain a rule set in plain words",
+    "cache": "list or clear the solutions kept for advice",
+}
+
+BAD_INPUT = 2
+INTERRUPTED = 130  # What a shell reports for SIGINT,
+BROKEN_PIPE = 141  # and for SIGPIPE.
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise DudoError(f"{message} (see `{self.prog} --help`)")
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="dudo",
+        description="Solve Liar's Dice, look up the best move, or play against the solver.",
+        epilog='Try: dudo advise --dice 2,1 --hand 3,5 --bids "one 4, two 4s"',
+    )
+    parser.add_argument("--version", action="version", version=f"dudo {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if argv and argv[0] == name:
+            # argparse would take `-1e-3` for an option, and hide the real complaint about its value.
+            command._negative_number_matcher = re.compile(r"-\.?\d|-inf")
+            import_module(f"dudo._cli.{name}").add_arguments(command)
+    return parser.parse_args(argv or ["--help"])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character must not cost the result.
+    try:
+        args = _parse(sys.argv[1:] if argv is None else argv)
+        status: int = import_module(f"dudo._cli.{args.command}").run(args)
+        sys.stdout.flush()
+    except DudoError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Stop Python's flush at exit from failing again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("out of memory")
+    except KeyboardInterrupt:
+        print("dudo: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    return status
+
+
+def _fail(message: str) -> int:
+    print(f"dudo: {message}", file=sys.stderr)
+    return BAD_INPUT
