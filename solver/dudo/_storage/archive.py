@@ -1,0 +1,153 @@
+"""The format of every stored solution, match and checkpoint: an uncompressed .npz with a JSON header.
+
+`numpy.load` opens these files. The member `header` holds UTF-8 JSON with the format's name and version, the kind of
+content and its description; the other members are arrays of numbers. Nothing is ever pickled.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import mmap
+import os
+import struct
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from dudo._errors import DudoError
+from dudo._storage.atomic import atomic_write, explain
+
+FORMAT = "dudo-solver"
+VERSION = 1
+
+_HEADER = "header"
+_MAP_FROM_BYTES = 1 << 16
+_ALIGNMENT = 64
+_ZIP_MAGIC = b"PK\x03\x04"
+_ZIP_ENTRY = struct.Struct("<26xHH")  # what precedes a member, ending in the lengths of its name and extra field
+_ZIP64_FIELD_BYTES = 20
+_PADDING_FIELD = struct.Struct("<HH")
+_PADDING_ID = 0xD935  # the extra field that other zip tools use for alignment
+
+Arrays = dict[str, np.ndarray]
+
+
+def write_archive(
+    path: str | os.PathLike[str], kind: str, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    """Store `meta` (JSON-safe) and `arrays` atomically. Equal content gives equal bytes."""
+    if _HEADER in arrays:
+        raise ValueError(f"an array cannot be named {_HEADER!r}")
+    header = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, "meta": meta, "arrays": list(arrays)})
+    members = {_HEADER: np.frombuffer(header.encode(), np.uint8), **arrays}
+    with atomic_write(path, "wb") as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in members.items():
+            with archive.open(_aligned_entry(f"{name}.npy", file.tell()), "w", force_zip64=True) as member:
+                npy.write_array(member, np.asarray(array, order="C"), version=(1, 0), allow_pickle=False)
+
+
+def read_archive(
+    path: str | os.PathLike[str], kind: str | None = None, lazy: bool = False
+) -> tuple[str, dict[str, Any], Arrays]:
+    """Return the kind, description and arrays of a file, which must be of `kind` if that is given.
+
+    With `lazy`, large arrays are mapped into memory instead of read, so their checksums go unchecked.
+    """
+    try:
+        with open(path, "rb") as file:
+            if not _ZIP_MAGIC.startswith(file.read(len(_ZIP_MAGIC))):
+                raise _foreign(path)
+            with refusing_damage(path), zipfile.ZipFile(file) as archive:
+                header = _read_header(archive, path)
+                found = str(header["kind"])
+                if kind is not None and found != kind:
+                    raise DudoError(f"{path} holds a {found}, not a {kind}")
+                return found, dict(header["meta"]), _read_arrays(archive, file, header["arrays"], lazy)
+    except OSError as error:
+        raise DudoError(f"cannot read {path}: {explain(error)}") from error
+
+
+@contextmanager
+def refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn whatever goes wrong while making sense of a file's content into one clear line."""
+    try:
+        yield
+    except DudoError:
+        raise
+    except (
+        zipfile.BadZipFile, zlib.error, struct.error, EOFError, RuntimeError, ArithmeticError,
+        ValueError, TypeError, LookupError, AttributeError,
+    ) as error:  # fmt: skip
+        raise DudoError(f"{path} is damaged or cut short") from error
+
+
+def _foreign(path: str | os.PathLike[str]) -> DudoError:
+    return DudoError(f"{path} is not a file that dudo saved")
+
+
+def _aligned_entry(name: str, position: int) -> zipfile.ZipInfo:
+    """An entry padded so that its array can be mapped at an aligned address."""
+    entry = zipfile.ZipInfo(name)
+    start = position + _ZIP_ENTRY.size + len(name.encode()) + _PADDING_FIELD.size + _ZIP64_FIELD_BYTES
+    padding = -start % _ALIGNMENT
+    entry.extra = _PADDING_FIELD.pack(_PADDING_ID, padding) + bytes(padding)
+    return entry
+
+
+def _read_header(archive: zipfile.ZipFile, path: str | os.PathLike[str]) -> dict[str, Any]:
+    if f"{_HEADER}.npy" not in archive.namelist():
+        raise _foreign(path)
+    header = json.loads(_read_member(archive, archive.getinfo(f"{_HEADER}.npy")).tobytes())
+    if header["format"] != FORMAT:
+        raise _foreign(path)
+    if header["version"] > VERSION:
+        raise DudoError(
+            f"{path} was saved by a newer dudo (format {header['version']}; this one reads up to {VERSION}): "
+            "upgrade dudo-solver"
+        )
+    return dict(header)
+
+
+def _read_arrays(archive: zipfile.ZipFile, file: IO[bytes], names: list[str], lazy: bool) -> Arrays:
+    # A private mapping, so that the arrays are writeable like any others and the file never changes.
+    mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) if lazy else None
+    arrays = {}
+    for name in names:
+        entry = archive.getinfo(f"{name}.npy")
+        if mapping is not None and entry.file_size >= _MAP_FROM_BYTES and entry.compress_type == zipfile.ZIP_STORED:
+            arrays[name] = _map_member(archive, entry, mapping)
+        else:
+            arrays[name] = _read_member(archive, entry)
+    return arrays
+
+
+def _layout(member: IO[bytes], entry: zipfile.ZipInfo) -> tuple[tuple[int, ...], np.dtype]:
+    """Read an array's own header, and check it against the member's size before any memory is taken."""
+    npy.read_magic(member)
+    try:
+        shape, fortran_order, dtype = npy.read_array_header_1_0(member)
+    except Exception as error:  # NumPy lets the errors of Python's tokenizer and parser through
+        raise ValueError(f"{entry.filename} has no readable header") from error
+    if fortran_order or dtype.hasobject or member.tell() + math.prod(shape) * dtype.itemsize != entry.file_size:
+        raise ValueError(f"{entry.filename} is not a plain array of the size that it states")
+    return shape, dtype
+
+
+def _read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> np.ndarray:
+    with archive.open(entry) as member:
+        _layout(member, entry)
+        member.seek(0)
+        return npy.read_array(member, allow_pickle=False)
+
+
+def _map_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, mapping: mmap.mmap) -> np.ndarray:
+    with archive.open(entry) as member:
+        shape, dtype = _layout(member, entry)
+        start = entry.header_offset + _ZIP_ENTRY.size + sum(_ZIP_ENTRY.unpack_from(mapping, entry.header_offset))
+        return np.frombuffer(mapping, dtype, math.prod(shape), start + member.tell()).reshape(shape)

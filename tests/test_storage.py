@@ -1,0 +1,135 @@
+"""Atomic writes and the archive format."""
+
+import errno
+import os
+
+import numpy as np
+import pytest
+
+from dudo._errors import DudoError
+from dudo._storage import archive
+from dudo._storage.archive import read_archive, write_archive
+from dudo._storage.atomic import atomic_write, check_writable
+
+ARRAYS = {
+    "small": np.arange(5, dtype=np.int32),
+    "round/large": np.linspace(0, 1, 60_000, dtype=np.float32).reshape(-1, 16),
+    "strided": np.arange(40_000.0).reshape(200, 200).T,
+    "empty": np.zeros((0, 8)),
+    "scalar": np.array(2.5),
+}
+
+
+@pytest.fixture
+def saved(tmp_path):
+    path = tmp_path / "thing.npz"
+    write_archive(path, "thing", {"name": "dé"}, ARRAYS)
+    return path
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_an_archive_reads_back(saved, lazy):
+    kind, meta, arrays = read_archive(saved, "thing", lazy=lazy)
+    assert (kind, meta, list(arrays)) == ("thing", {"name": "dé"}, list(ARRAYS))
+    for name, array in arrays.items():
+        np.testing.assert_array_equal(array, ARRAYS[name], strict=True)
+        assert array.flags.aligned and array.flags.writeable and array.flags.c_contiguous
+
+
+def test_numpy_opens_an_archive_without_pickle(saved):
+    with np.load(saved, allow_pickle=False) as members:
+        np.testing.assert_array_equal(members["round/large"], ARRAYS["round/large"])
+
+
+def test_changing_a_mapped_array_leaves_the_file_alone(saved):
+    before = saved.read_bytes()
+    read_archive(saved, lazy=True)[2]["round/large"][:] = 7
+    assert saved.read_bytes() == before
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+@pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.9999])
+def test_a_truncated_archive_is_refused(saved, share, lazy):
+    os.truncate(saved, int(saved.stat().st_size * share))
+    with pytest.raises(DudoError, match="damaged or cut short"):
+        read_archive(saved, lazy=lazy)
+
+
+def test_no_flipped_byte_changes_what_is_read(tmp_path):
+    path = tmp_path / "thing.npz"
+    write_archive(path, "thing", {"a": 1}, {"numbers": np.arange(9)})
+    whole = path.read_bytes()
+    for place in range(len(whole)):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        try:
+            kind, meta, arrays = read_archive(path)
+        except DudoError:
+            continue
+        assert (kind, meta, arrays["numbers"].tolist()) == ("thing", {"a": 1}, list(range(9))), place
+
+
+def test_foreign_files_are_refused(tmp_path):
+    (tmp_path / "text").write_text("seat,history,hand,move,probability\n")
+    np.savez(tmp_path / "other.npz", x=np.arange(3))
+    for name in ["text", "other.npz"]:
+        with pytest.raises(DudoError, match="not a file that dudo saved"):
+            read_archive(tmp_path / name)
+    with pytest.raises(DudoError, match="no such file"):
+        read_archive(tmp_path / "absent.npz")
+
+
+def test_pickled_members_are_refused(saved):
+    with np.load(saved) as members:
+        changed = {**members, "small": np.array([{}], dtype=object)}
+    np.savez(saved, **changed)
+    with pytest.raises(DudoError, match="damaged"):
+        read_archive(saved)
+
+
+def test_another_kind_or_a_newer_format_is_refused(saved, monkeypatch):
+    with pytest.raises(DudoError, match="holds a thing, not a checkpoint"):
+        read_archive(saved, "checkpoint")
+    monkeypatch.setattr(archive, "VERSION", archive.VERSION - 1)
+    with pytest.raises(DudoError, match="newer dudo"):
+        read_archive(saved)
+
+
+@pytest.mark.parametrize(
+    ("failure", "seen"),
+    [(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)), DudoError), (KeyboardInterrupt(), KeyboardInterrupt)],
+)
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_litter(tmp_path, failure, seen):
+    path = tmp_path / "result.csv"
+    path.write_text("old")
+    with pytest.raises(seen), atomic_write(path) as file:
+        file.write("new")
+        raise failure
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_write_clears_only_long_abandoned_partial_files(tmp_path):
+    abandoned, in_use = tmp_path / ".a.csv.1.partial", tmp_path / ".a.csv.2.partial"
+    abandoned.touch()
+    in_use.touch()
+    os.utime(abandoned, (0, 0))
+    with atomic_write(tmp_path / "a.csv") as file:
+        file.write("new")
+    assert not abandoned.exists() and in_use.exists()
+
+
+def test_a_link_is_written_through(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    with atomic_write(tmp_path / "link") as file:
+        file.write("new")
+    assert (tmp_path / "link").is_symlink() and (tmp_path / "real").read_text() == "new"
+
+
+def test_a_folder_is_checked_and_left_empty(tmp_path):
+    check_writable(tmp_path / "a" / "b")
+    assert not list((tmp_path / "a" / "b").iterdir())
+    (tmp_path / "file").touch()
+    with pytest.raises(DudoError, match="it is a file"):
+        check_writable(tmp_path / "file")
+    with pytest.raises(DudoError, match="cannot write to"):
+        check_writable(tmp_path / "file" / "below")
