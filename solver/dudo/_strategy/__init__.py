@@ -1,0 +1,1 @@
+"""Strategies as plain arrays, readable without Numba."""
