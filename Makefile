@@ -1,0 +1,59 @@
+# Each target sets up what it needs in $(VENV). Only Python 3.11 or later is needed beforehand.
+PYTHON ?= python3
+VENV ?= .venv
+OUT ?= out
+BIN := $(VENV)/bin
+
+.PHONY: help demo test lint bench bench-scale
+
+help:
+	@echo "make demo         solve two small games, show a move table, and save strategies and plots"
+	@echo "make test         run the tests"
+	@echo "make lint         run ruff and mypy"
+	@echo "make bench        race OpenSpiel and LiteEFG, and time the commands (CASES=... for some only)"
+	@echo "make bench-scale  solve full-size tables and matches; takes hours (CASES=... for some only)"
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("dudo needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.has-package: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.has-extra-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@
+
+demo: $(VENV)/.has-package
+	@echo "The first solve compiles the kernels, once."
+	$(BIN)/dudo solve --dice 1,1 --target 1e-6 --seconds 60 --out $(OUT)/1v1
+	@echo
+	$(BIN)/dudo solve --dice 2,1 --target 1e-4 --seconds 60 --out $(OUT)/2v1
+	@echo
+	$(BIN)/dudo solve --dice 2,1 --rules pacos --target 1e-4 --seconds 60 --out $(OUT)/2v1-pacos
+	@echo
+	$(BIN)/dudo table --from $(OUT)/2v1
+	@echo
+	@echo "Strategy tables:" $(OUT)/1v1/strategy*.csv $(OUT)/2v1/strategy*.csv $(OUT)/2v1-pacos/strategy*.csv
+	@echo "Convergence plots:" $(OUT)/1v1/convergence.png $(OUT)/2v1/convergence.png $(OUT)/2v1-pacos/convergence.png
+
+# Succeeds if there is a browser for Playwright: the system's Chromium, or else Playwright's own.
+FIND_BROWSER := command -v chromium >/dev/null || $(BIN)/python -m playwright install chromium
+
+test: $(VENV)/.has-extra-dev
+	@browser=yes; $(FIND_BROWSER) || browser=; \
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal; status=$$?; \
+	[ -n "$$browser" ] || echo "The browser tests DID NOT RUN: no chromium on PATH, and Playwright could not fetch one."; \
+	exit $$status
+
+lint: $(VENV)/.has-extra-dev
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+
+bench: $(VENV)/.has-extra-bench
+	@$(FIND_BROWSER) || echo "No Chromium: the explorer page cannot be timed."
+	$(BIN)/python -m benchmarks speed $(CASES)
+
+bench-scale: $(VENV)/.has-package
+	$(BIN)/python -m benchmarks scale $(CASES)
