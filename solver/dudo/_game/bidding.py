@@ -1,0 +1,111 @@
+"""The bidding rules as an automaton in flat arrays, which is how the kernels get them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dudo._errors import DudoError
+from dudo._game.moves import ENDINGS, Move
+from dudo._game.raising import Raising, Standing
+from dudo._game.rules import Rules
+
+_MOST_TRANSITIONS = 10_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Bidding:
+    """Which bid may follow which. Shared between equal games, so never write to the arrays.
+
+    A bid's id is ``(quantity - 1) * faces + face - 1``. The move ids `bids` and `bids + 1` are call and exact.
+    State 0 is the opening, every state is reachable, and a bid always leads to a later state.
+    """
+
+    bids: int
+    moves: tuple[Move, ...]  # by id
+    ids: dict[str, int]  # by canonical text
+    quantity: NDArray[np.int32]  # [bid]
+    face: NDArray[np.int32]  # [bid], from 1
+    next_state: NDArray[np.int32]  # [state, bid], -1 where the bid is illegal
+    standing: NDArray[np.int32]  # [state], the id of the standing bid, -1 at the opening
+    allows_exact: bool
+    raising: Raising
+    standings: tuple[Standing, ...]  # [state], as `raising` knows it
+
+    def legal(self, state: int) -> list[int]:
+        """The ids of the legal moves: bids, then call and exact."""
+        endings = [] if state == 0 else [self.bids, self.bids + 1] if self.allows_exact else [self.bids]
+        return [*np.flatnonzero(self.next_state[state] >= 0).tolist(), *endings]
+
+
+@lru_cache(maxsize=256)
+def build_bidding(rules: Rules, total_dice: int, faces: int, palifico: bool, allows_exact: bool) -> Bidding:
+    """The automaton for a table of `total_dice`."""
+    bids = tuple(Move(quantity, face) for quantity in range(1, total_dice + 1) for face in range(1, faces + 1))
+    quantity = np.array([bid.quantity for bid in bids], dtype=np.int32)
+    face = np.array([bid.face for bid in bids], dtype=np.int32)
+    raising = Raising(rules, faces, palifico)
+
+    standings, successors = _explore(raising, bids, quantity, faces)
+    order = _earliest_first(successors)
+    renumbered = np.full(len(standings) + 1, -1, dtype=np.int32)  # the spare last entry keeps -1 at -1
+    renumbered[order] = np.arange(len(order))
+    ordered = tuple(standings[state] for state in order)
+    standing = [(state.quantity - 1) * faces + state.face - 1 if state.quantity else -1 for state in ordered]
+
+    moves = bids + ENDINGS
+    return Bidding(
+        bids=len(bids),
+        moves=moves,
+        ids={move: number for number, move in enumerate(moves)},
+        quantity=quantity,
+        face=face,
+        next_state=renumbered[np.array([successors[state] for state in order])],
+        standing=np.array(standing, dtype=np.int32),
+        allows_exact=allows_exact,
+        raising=raising,
+        standings=ordered,
+    )
+
+
+def _explore(
+    raising: Raising, bids: tuple[Move, ...], quantity: NDArray[np.int32], faces: int
+) -> tuple[list[Standing], list[NDArray[np.int32]]]:
+    """Every reachable standing, and for each the number of the standing that each bid leads to."""
+    standings = [Standing()]
+    numbers = {standings[0]: 0}
+    successors = []
+    # Where a bid leads depends on the past only through `wild_to_beat`, so most of the work is shared.
+    known_targets: dict[int, NDArray[np.int32]] = {}
+    by_face = quantity.reshape(-1, faces)
+    for standing in standings:  # grows as standings are found
+        lowest = [raising.demand(standing, face).lowest or len(bids) for face in range(1, faces + 1)]
+        legal = (by_face >= lowest).ravel()
+        if standing.wild_to_beat not in known_targets:
+            known_targets[standing.wild_to_beat] = np.full(len(bids), -1, dtype=np.int32)
+        targets = known_targets[standing.wild_to_beat]
+        for bid in np.flatnonzero(legal & (targets < 0)).tolist():
+            target = raising.after(standing.wild_to_beat, bids[bid].quantity, bids[bid].face)
+            if target not in numbers:
+                numbers[target] = len(standings)
+                standings.append(target)
+            targets[bid] = numbers[target]
+        if len(standings) * len(bids) > _MOST_TRANSITIONS:
+            raise DudoError("these house rules remember too much for a table this large: use fewer dice or faces")
+        successors.append(np.where(legal, targets, np.int32(-1)))
+    return standings, successors
+
+
+def _earliest_first(successors: list[NDArray[np.int32]]) -> list[int]:
+    """The states in an order in which every bid moves forward. `Rules` has already refused loops."""
+    following = [row[row >= 0] for row in successors]
+    waiting_for = np.bincount(np.concatenate(following), minlength=len(successors))
+    order = [0]
+    for state in order:  # grows as states become free
+        targets = following[state]
+        waiting_for[targets] -= 1
+        order.extend(targets[waiting_for[targets] == 0].tolist())
+    return order

@@ -1,0 +1,211 @@
+"""One round of Liar's Dice: the seats, their dice and the rules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dudo._errors import DudoError
+from dudo._game.bidding import Bidding, build_bidding
+from dudo._game.deal import Deal, build_deal, count_hands
+from dudo._game.moves import Move
+from dudo._game.raising import wild_face
+from dudo._game.refusals import why_illegal
+from dudo._game.rules import Rules, resolve_rules, rules_from_dict, rules_to_dict
+from dudo._game.settling import dice_change_table, payoff_table
+from dudo._game.text import Hand, History, describe_dice, parse_dice, parse_hand, parse_history, parse_move, quote
+
+MOST_SEATS = 6
+MOST_FACES = 20
+MOST_DICE = 60
+MOST_HANDS = 50_000
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Game:
+    """One round. Seats are numbered from 0 in playing order, and seat 0 opens.
+
+    Args:
+        dice: The number of dice at each seat, such as ``(2, 1)`` or ``"5v5"``.
+        rules: A preset's name, a `Rules`, or the path of a TOML file.
+        faces: The number of faces on a die, from 2 to 20.
+        palifico: Whether this is a palifico round.
+    """
+
+    dice: tuple[int, ...]
+    rules: Rules
+    faces: int
+    palifico: bool
+
+    def __init__(
+        self,
+        dice: str | Iterable[int],
+        rules: Rules | str | os.PathLike[str] = "dudo",
+        faces: int = 6,
+        palifico: bool = False,
+    ) -> None:
+        if not isinstance(faces, Integral) or not 2 <= faces <= MOST_FACES:
+            raise DudoError(f"faces must be a whole number from 2 to {MOST_FACES}, not {quote(faces)}")
+        if not isinstance(palifico, bool | np.bool_):
+            raise DudoError(f"palifico must be True or False, not {quote(palifico)}")
+        self.__dict__.update(
+            dice=parse_dice(dice), rules=resolve_rules(rules), faces=int(faces), palifico=bool(palifico)
+        )
+        _check_table(self.dice, self.faces)
+        if self.palifico:
+            _check_palifico(self.dice, self.rules)
+
+    @property
+    def seats(self) -> int:
+        """The number of players."""
+        return len(self.dice)
+
+    def legal_moves(self, history: History = ()) -> list[Move]:
+        """Bids by quantity and face, then call and exact where they are legal. Empty once the round has ended."""
+        moves = parse_history(history)
+        bidding = self._bidding
+        if moves and not moves[-1].is_bid:
+            self._move_id(self._trace(moves[:-1])[1], moves[-1])
+            return []
+        return [bidding.moves[move] for move in bidding.legal(self._trace(moves)[1])]
+
+    def to_move(self, history: History = ()) -> int:
+        """The seat whose turn it is after these bids."""
+        return len(self._trace(history)[0]) % self.seats
+
+    def hands(self, seat: int) -> tuple[tuple[int, ...], ...]:
+        """Every hand that `seat` can hold, as sorted tuples in the order of a table's rows."""
+        if not isinstance(seat, Integral) or not 0 <= seat < self.seats:
+            raise DudoError(f"there is no seat {quote(seat)}: the seats are 0 to {self.seats - 1}")
+        return self._deal(seat).hands
+
+    def __repr__(self) -> str:
+        rules = self.rules if self.rules.name == "house" else self.rules.name
+        palifico = ", palifico=True" if self.palifico else ""
+        return f"Game(dice={self.dice}, rules={rules!r}, faces={self.faces}{palifico})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Game, (self.dice, self.rules, self.faces, self.palifico)  # without the cached tables
+
+    @cached_property
+    def _wild(self) -> int:
+        """This round's wild face, or 0."""
+        return wild_face(self.rules, self.faces, self.palifico)
+
+    @cached_property
+    def _bidding(self) -> Bidding:
+        allows_exact = self.rules.calza and self.seats > 2 and not self.palifico
+        return build_bidding(self.rules, sum(self.dice), self.faces, self.palifico, allows_exact)
+
+    @cached_property
+    def _dice_changes(self) -> NDArray[np.int64]:
+        """``[bidder, ending, count - quantity + total dice, seat]``; ending 0 is a call and 1 is exact."""
+        return dice_change_table(self.rules, self.dice)
+
+    @cached_property
+    def _payoffs(self) -> NDArray[np.float64]:
+        """The payoffs of this round on its own, indexed like `_dice_changes`."""
+        return payoff_table(self.rules, self.dice)
+
+    def _deal(self, seat: int) -> Deal:
+        return build_deal(self.dice[seat], self.faces, self._wild)
+
+    def _trace(self, history: History) -> tuple[list[int], int]:
+        """Check the bids of a round that is still open. Returns their ids and the bidding state after them."""
+        bidding = self._bidding
+        ids: list[int] = []
+        state = 0
+        for move in self._canonical(history):
+            number = bidding.ids.get(move, bidding.bids)
+            following = bidding.next_state.item(state, number) if number < bidding.bids else -1
+            if following < 0:
+                self._move_id(state, move)  # raises unless the move is a legal ending
+                raise DudoError(f"the round has already ended: move {len(ids) + 1} of the history is '{move}'")
+            ids.append(number)
+            state = following
+        return ids, state
+
+    def _move_id(self, state: int, move: str) -> int:
+        """The id of a bid, call or exact, after checking that it is legal in a bidding state."""
+        bidding = self._bidding
+        move = parse_move(move)
+        number = bidding.ids.get(move, -1)
+        if move.is_bid:
+            legal = number >= 0 and bidding.next_state[state, number] >= 0
+        else:
+            legal = state > 0 and (number == bidding.bids or bidding.allows_exact)
+        if not legal:
+            raise DudoError(why_illegal(self, state, move))
+        return number
+
+    def _hand_index(self, seat: int, hand: Hand) -> int:
+        """The row of a hand in `seat`'s tables, after checking that the seat can hold it."""
+        index = self._deal(seat).index
+        faces = parse_hand(hand, self.dice[seat], self.faces)
+        if faces in index:
+            return index[faces]
+        shown = ",".join(map(str, faces[:MOST_DICE])) or "given"
+        if len(faces) != self.dice[seat]:
+            raise DudoError(
+                f"the hand {shown} has {describe_dice(len(faces))}, "
+                f"but seat {seat} holds {describe_dice(self.dice[seat])}"
+            )
+        stray = next(face for face in faces if not 1 <= face <= self.faces)
+        raise DudoError(f"the hand {shown} shows a {stray}, but the dice have faces 1 to {self.faces}")
+
+    def _canonical(self, history: History) -> Sequence[str]:
+        """The history's moves, skipping the parser when they are in canonical form already."""
+        words = history.split() if isinstance(history, str) else history
+        ids = self._bidding.ids
+        if isinstance(words, list | tuple) and all(isinstance(word, str) and word in ids for word in words):
+            return words
+        return parse_history(history)
+
+
+def game_to_dict(game: Game) -> dict[str, Any]:
+    """The game as plain values that JSON can hold."""
+    rules = rules_to_dict(game.rules)
+    return {"dice": list(game.dice), "faces": game.faces, "palifico": game.palifico, "rules": rules}
+
+
+def game_from_dict(stored: Mapping[str, Any]) -> Game:
+    """The game that `game_to_dict` stored."""
+    if not isinstance(stored, Mapping) or not {"dice", "rules", "faces", "palifico"} <= stored.keys():
+        raise DudoError("a stored game needs its dice, rules, faces and palifico")
+    return Game(stored["dice"], rules_from_dict(stored["rules"]), stored["faces"], stored["palifico"])
+
+
+def _check_table(dice: tuple[int, ...], faces: int) -> None:
+    if not dice:
+        raise DudoError("no dice were given: give one count a seat, as in 5,5")
+    if len(dice) == 1:
+        raise DudoError(f"a game needs at least two players, but the dice name one seat ({dice[0]}): try 5,5")
+    if len(dice) > MOST_SEATS:
+        raise DudoError(f"a table seats at most {MOST_SEATS} players, not {len(dice)}")
+    for seat, count in enumerate(dice):
+        if count < 1:
+            raise DudoError(f"seat {seat} has {count} dice, but a player needs at least one: a seat with none is out")
+    if sum(dice) > MOST_DICE:
+        raise DudoError(f"a table holds at most {MOST_DICE} dice, not {sum(dice)}")
+    if (hands := count_hands(max(dice), faces)) > MOST_HANDS:
+        raise DudoError(
+            f"{max(dice)} dice with {faces} faces make {hands:,} different hands, "
+            f"but the limit is {MOST_HANDS:,} a seat"
+        )
+
+
+def _check_palifico(dice: tuple[int, ...], rules: Rules) -> None:
+    if not rules.palifico:
+        raise DudoError(f"the {rules.name} rules have no palifico round: use perudo, or set palifico in house rules")
+    if len(dice) < 3:
+        raise DudoError("a palifico round needs three or more players")
+    # Not "seat 0": someone who remembers only the last bids lists the dice from their own seat on.
+    if 1 not in dice:
+        raise DudoError("a palifico round is opened by a player who has dropped to one die, but no seat has one die")

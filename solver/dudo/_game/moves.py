@@ -1,0 +1,43 @@
+"""Moves: bids, and the two ways to end a round."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class Move(str):
+    """A bid such as ``2x4`` (two fours), or ``call``, or ``exact``.
+
+    A move is its own canonical text, so ``probabilities["2x4"]`` finds it and JSON can write it.
+    ``quantity`` and ``face`` are 0 for a move that is not a bid.
+    """
+
+    quantity: int
+    face: int
+
+    def __new__(cls, quantity: int, face: int) -> Move:
+        return _make_move(f"{quantity}x{face}", int(quantity), int(face))
+
+    @property
+    def is_bid(self) -> bool:
+        """Whether the round goes on after this move."""
+        return self.quantity > 0
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a move cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _make_move, (str(self), self.quantity, self.face)
+
+
+def _make_move(text: str, quantity: int, face: int) -> Move:
+    move = str.__new__(Move, text)
+    move.__dict__.update(quantity=quantity, face=face)
+    return move
+
+
+CALL = _make_move("call", 0, 0)
+EXACT = _make_move("exact", 0, 0)
+
+# A round's endings, in the order that payoff tables index them.
+ENDINGS = (CALL, EXACT)

@@ -1,0 +1,70 @@
+"""Where a match stands between two rounds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dudo._game.game import Game
+from dudo._game.rules import Rules
+from dudo._game.settling import dice_changes, next_opener
+
+
+@dataclass(frozen=True)
+class Position:
+    """A table between rounds. Players keep their *chair* all match; a round numbers *seats* from its opener.
+
+    ``Position((5, 5, 5), opener=1)`` starts a match. Positions that play alike compare equal.
+
+    Attributes:
+        dice: The dice at each chair; 0 for a player who is out.
+        opener: The chair that opens.
+        had_palifico: The chairs that have been down to one die, while that can still matter.
+        palifico: Whether the coming round is palifico.
+        starting_dice: The most that calza can restore. By default, the most that any chair holds now.
+    """
+
+    dice: tuple[int, ...]
+    opener: int = 0
+    had_palifico: frozenset[int] = frozenset()
+    palifico: bool = False
+    starting_dice: int = 0
+
+    def __post_init__(self) -> None:
+        live = [chair for chair, count in enumerate(self.dice) if count]
+        had = [chair for chair in live if chair in self.had_palifico or self.dice[chair] == 1]
+        object.__setattr__(self, "had_palifico", frozenset(had if len(live) > 2 else ()))
+        object.__setattr__(self, "starting_dice", self.starting_dice or max(self.dice))
+
+    @property
+    def chairs(self) -> tuple[int, ...]:
+        """The chair of each seat of the coming round."""
+        return _live_from(self.dice, self.opener)
+
+    @property
+    def winner(self) -> int | None:
+        """The chair of the last player with dice, or None while the match goes on."""
+        chairs = self.chairs
+        return chairs[0] if len(chairs) == 1 else None
+
+    def game(self, rules: Rules, faces: int) -> Game:
+        """The coming round."""
+        return Game([self.dice[chair] for chair in self.chairs], rules, faces, self.palifico)
+
+    def after(self, rules: Rules, bidder_seat: int, ending: int, surplus: int) -> Position:
+        """The position once a seat's bid met a call (ending 0) or exact (1); `surplus` is count less quantity."""
+        chairs = self.chairs
+        held = tuple(self.dice[chair] for chair in chairs)
+        changes = dice_changes(rules, held, self.starting_dice, bidder_seat, ending, surplus)
+        by_chair = dict(zip(chairs, changes, strict=True))
+        dice = tuple(int(count + by_chair.get(chair, 0)) for chair, count in enumerate(self.dice))
+
+        live = _live_from(dice, chairs[next_opener(rules, len(chairs), bidder_seat, ending, surplus)])
+        if not rules.palifico or len(live) < 3:
+            return Position(dice, live[0], starting_dice=self.starting_dice)
+        dropped = [chair for chair in live if dice[chair] == 1 and chair not in self.had_palifico]
+        return Position(dice, (dropped or live)[0], self.had_palifico, bool(dropped), self.starting_dice)
+
+
+def _live_from(dice: tuple[int, ...], first: int) -> tuple[int, ...]:
+    clockwise = ((first + step) % len(dice) for step in range(len(dice)))
+    return tuple(chair for chair in clockwise if dice[chair])

@@ -1,0 +1,123 @@
+"""What may follow a bid. This is the only statement of the bidding rules; tables and messages both come from it.
+
+Under every rule set the legal bids on one face are "this quantity or more", so the rules reduce to a
+`Demand` for each face.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from dudo._game.moves import Move
+
+if TYPE_CHECKING:
+    from dudo._game.rules import Rules
+
+
+class Standing(NamedTuple):
+    """All that legality needs to know of a history. All zero at the opening."""
+
+    quantity: int = 0
+    face: int = 0
+    wild_to_beat: int = 0  # an earlier bid on the wild face that the next one must exceed
+
+
+class Demand(NamedTuple):
+    """The lowest legal quantity on one face (None if the face is barred), and the rule that sets it."""
+
+    lowest: int | None
+    reason: str
+    field: str
+
+
+def wild_face(rules: Rules, faces: int, palifico: bool = False) -> int:
+    """The face that counts for every bid, or 0 if there is none."""
+    return 0 if palifico else {"ones": 1, "highest": faces, "none": 0}[rules.wild]
+
+
+class Raising:
+    """The bidding rules of one round."""
+
+    def __init__(self, rules: Rules, faces: int, palifico: bool = False) -> None:
+        self._rules = rules
+        self._palifico = palifico
+        self._wild = wild_face(rules, faces, palifico)
+        self._halved = bool(self._wild) and rules.wild_bids == "halved"
+
+    def demand(self, standing: Standing, face: int) -> Demand:
+        """What a bid on `face` must reach after `standing`."""
+        rules = self._rules
+        if face == self._wild and rules.wild_bids == "never":
+            return Demand(None, "nobody may bid on the wild face", "wild_bids")
+        if not standing.quantity:
+            if face == self._wild and not rules.open_on_wild:
+                return Demand(None, "a round may not open on the wild face", "open_on_wild")
+            return Demand(1, "a bid claims at least one die", "raises")
+        if face == standing.face:
+            return Demand(standing.quantity + 1, "a bid on the same face needs a higher quantity", "raises")
+        if self._palifico:
+            return Demand(None, "the face cannot change in a palifico round", "palifico")
+        if self._halved and standing.face == self._wild:
+            lowest = 2 * standing.quantity + rules.leave_wild_extra
+            reason = "leaving the wild face takes twice the quantity"
+            return Demand(lowest, reason + (" plus one" if rules.leave_wild_extra else ""), "leave_wild_extra")
+        demand = self._onto_wild(standing) if self._halved and face == self._wild else self._ordinary(standing, face)
+        if face == self._wild and demand.lowest is not None and demand.lowest <= standing.wild_to_beat:
+            reason = f"a bid on the wild face must exceed the earlier {Move(standing.wild_to_beat, face)}"
+            return Demand(standing.wild_to_beat + 1, reason, "wild_bids_must_rise")
+        return demand
+
+    def after(self, wild_to_beat: int, quantity: int, face: int) -> Standing:
+        """The standing after a legal bid. It forgets a wild bid that can no longer matter, to keep states few."""
+        if not (self._halved and self._rules.wild_bids_must_rise):
+            return Standing(quantity, face)
+        if face == self._wild:
+            return Standing(quantity, face, quantity)
+        quantity_can_fall = self._rules.raises == "face-then-quantity"
+        if quantity_can_fall or self._half(quantity) <= wild_to_beat:
+            return Standing(quantity, face, wild_to_beat)
+        return Standing(quantity, face)
+
+    def _half(self, quantity: int) -> int:
+        return (quantity + self._rules.enter_wild_extra + 1) // 2
+
+    def _onto_wild(self, standing: Standing) -> Demand:
+        share = "more than half the quantity" if self._rules.enter_wild_extra else "half the quantity, rounded up"
+        return Demand(self._half(standing.quantity), f"moving to the wild face takes {share}", "enter_wild_extra")
+
+    def _ordinary(self, standing: Standing, face: int) -> Demand:
+        raises = self._rules.raises
+        if face > standing.face:
+            lowest = 1 if raises == "face-then-quantity" else standing.quantity
+            return Demand(lowest, "the quantity may not go down", "raises")
+        if raises == "quantity-then-face":
+            return Demand(standing.quantity + 1, "a lower face needs a higher quantity", "raises")
+        return Demand(None, "the face may not go down", "raises")
+
+
+def find_loop(rules: Rules) -> list[Move] | None:
+    """Bids that could repeat for ever, ending with the one that they start with; None if every round ends.
+
+    A lower bid on a face allows whatever a higher one does, so following the lowest bid on each face finds a
+    loop if there is one. Every kind of loop fits on a small table: it leaves a low wild bid and comes back.
+    """
+    faces, dice = 6, 6
+    raising = Raising(rules, faces)
+    finished: set[Standing] = set()
+
+    def search(path: list[Standing]) -> list[Standing] | None:
+        standing = path[-1]
+        if standing in path[:-1]:
+            return path[path.index(standing) :]
+        if standing in finished:
+            return None
+        for face in range(1, faces + 1):
+            lowest = raising.demand(standing, face).lowest
+            if lowest is not None and lowest <= dice:
+                if loop := search([*path, raising.after(standing.wild_to_beat, lowest, face)]):
+                    return loop
+        finished.add(standing)
+        return None
+
+    loop = search([Standing()])
+    return [Move(standing.quantity, standing.face) for standing in loop] if loop else None

@@ -1,0 +1,172 @@
+"""The `Rules` type, its presets, and its stored form."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from types import MappingProxyType
+from typing import Any, Literal
+
+from dudo._errors import DudoError
+from dudo._game.raising import find_loop
+from dudo._game.text import quote
+
+RULES_VERSION = 1
+
+CHOICES: Mapping[str, tuple[Any, ...] | range] = {
+    "wild": ("ones", "highest", "none"),
+    "raises": ("quantity-then-face", "face-then-quantity", "neither-down"),
+    "wild_bids": ("halved", "ordinary", "never"),
+    "open_on_wild": (True, False),
+    "enter_wild_extra": (0, 1),
+    "leave_wild_extra": (0, 1),
+    "wild_bids_must_rise": (True, False),
+    "loss": ("one-die", "difference"),
+    "next_opener": ("loser", "winner"),
+    "palifico": (True, False),
+    "calza": (True, False),
+    "starting_dice": range(1, 31),
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Rules:
+    """A rule set. The defaults are the ``dudo`` preset; `Rules.preset` starts from another.
+
+    Attributes:
+        wild: The face that counts for every bid.
+        raises: How one bid outranks another. ``neither-down`` lets neither the quantity nor the face fall.
+        wild_bids: Bids on the wild face are worth double (``halved``), rank like any other, or are barred.
+        open_on_wild: Whether a round may open on the wild face.
+        enter_wild_extra: After quantity Q, a halved wild bid needs (Q + this) / 2, rounded up.
+        leave_wild_extra: After a halved wild bid of N, another face needs 2N + this.
+        wild_bids_must_rise: Whether a halved wild bid must exceed every earlier one of the round.
+        loss: A call costs one die, or the difference between count and bid.
+        next_opener: Which side of a call opens the next round.
+        palifico: Whether a player's first drop to one die brings a palifico round.
+        calza: Whether the move ``exact`` exists.
+        starting_dice: The number of dice that a right ``exact`` can restore, in a round solved on its own.
+    """
+
+    wild: Literal["ones", "highest", "none"] = "ones"
+    raises: Literal["quantity-then-face", "face-then-quantity", "neither-down"] = "quantity-then-face"
+    wild_bids: Literal["halved", "ordinary", "never"] = "halved"
+    open_on_wild: bool = False
+    enter_wild_extra: int = 0
+    leave_wild_extra: int = 1
+    wild_bids_must_rise: bool = False
+    loss: Literal["one-die", "difference"] = "one-die"
+    next_opener: Literal["loser", "winner"] = "loser"
+    palifico: bool = False
+    calza: bool = False
+    starting_dice: int = 5
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            value = getattr(self, name)
+            if type(value) is not type(choices[0]) or value not in choices:
+                raise DudoError(f"the rule {name} cannot be {quote(value)}: choose {describe_choices(name)}")
+        can_loop = self.wild != "none" and self.wild_bids == "halved"  # other bids only ever rise
+        if can_loop and (loop := find_loop(self)):
+            raise DudoError(
+                f"under these rules a round could go on for ever: {', '.join(loop)}, ...; "
+                "wild_bids_must_rise = true would end it"
+            )
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> Rules:
+        """The preset called `name`, with any fields changed: ``Rules.preset("pacos", open_on_wild=True)``."""
+        return _changed(_preset_named(name), changes)
+
+    @property
+    def name(self) -> str:
+        """The preset that these rules equal, or "house"."""
+        return next((name for name, preset in PRESETS.items() if preset == self), "house")
+
+    def __repr__(self) -> str:
+        changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
+        return f"Rules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+
+PRESETS: Mapping[str, Rules] = MappingProxyType(
+    {
+        "dudo": Rules(),
+        "pacos": Rules(raises="neither-down", leave_wild_extra=0, wild_bids_must_rise=True),
+        "perudo": Rules(palifico=True, calza=True),
+        "openspiel": Rules(wild="highest", wild_bids="ordinary", open_on_wild=True),
+        "openspiel-reset-quantity": Rules(
+            wild="highest", raises="face-then-quantity", wild_bids="ordinary", open_on_wild=True
+        ),
+        "bluff": Rules(
+            wild="highest",
+            open_on_wild=True,
+            enter_wild_extra=1,
+            leave_wild_extra=0,
+            loss="difference",
+            next_opener="winner",
+        ),
+        "plain": Rules(wild="none", wild_bids="ordinary", open_on_wild=True),
+        "joker": Rules(wild_bids="never"),
+    }
+)
+
+
+def resolve_rules(rules: Rules | str | os.PathLike[str]) -> Rules:
+    """The rules that a user means by a `Rules`, a preset's name or the path of a TOML file."""
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, os.PathLike) or (isinstance(rules, str) and _names_a_file(rules)):
+        from dudo._game.house_rules import read_house_rules
+
+        return read_house_rules(rules)
+    return _preset_named(rules, hint=", or give a .toml file")
+
+
+def rules_to_dict(rules: Rules) -> dict[str, Any]:
+    """Every field and a format version, as plain values."""
+    return {"version": RULES_VERSION, **asdict(rules)}
+
+
+def rules_from_dict(stored: Mapping[str, Any]) -> Rules:
+    """Rules from stored fields. Those left out come from the entry ``preset``, or from ``dudo``."""
+    if not isinstance(stored, Mapping):
+        raise DudoError(f"rules are stored as a table of fields, not as {quote(stored)}")
+    changes = dict(stored)
+    version = changes.pop("version", RULES_VERSION)
+    if type(version) is not int or version < 1:
+        raise DudoError(f"the rules' version must be a whole number such as {RULES_VERSION}, not {quote(version)}")
+    if version > RULES_VERSION:
+        raise DudoError(f"the rules are version {version}, newer than this dudo reads ({RULES_VERSION}): upgrade it")
+    return _changed(_preset_named(changes.pop("preset", "dudo")), changes)
+
+
+def describe_choices(field: str) -> str:
+    """The values that a field of `Rules` can take, spelled as in TOML."""
+    choices = CHOICES[field]
+    if isinstance(choices, range):
+        return f"a whole number from {choices[0]} to {choices[-1]}"
+    return " or ".join(toml_value(choice) for choice in choices)
+
+
+def toml_value(value: object) -> str:
+    """A field's value as a rules file spells it."""
+    return f'"{value}"' if isinstance(value, str) else str(value).lower()
+
+
+def _names_a_file(text: str) -> bool:
+    return text.lower().endswith(".toml") or (text.strip().lower() not in PRESETS and os.path.isfile(text))
+
+
+def _preset_named(name: object, hint: str = "") -> Rules:
+    key = name.strip().lower() if isinstance(name, str) else ""
+    if key not in PRESETS:
+        raise DudoError(f"unknown preset {quote(name)}: choose from {', '.join(PRESETS)}{hint}")
+    return PRESETS[key]
+
+
+def _changed(rules: Rules, changes: Mapping[str, Any]) -> Rules:
+    for name in changes:
+        if name not in CHOICES:
+            raise DudoError(f"unknown rule field {quote(name)}: choose from {', '.join(CHOICES)}")
+    return Rules(**(asdict(rules) | dict(changes)))
