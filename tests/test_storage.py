@@ -8,7 +8,7 @@ import pytest
 
 from dudo._errors import DudoError
 from dudo._storage import archive
-from dudo._storage.archive import read_archive, write_archive
+from dudo._storage.archive import pack_archive, read_archive, unpack_archive, write_archive
 from dudo._storage.atomic import atomic_write, check_writable
 
 ARRAYS = {
@@ -34,6 +34,16 @@ def test_an_archive_reads_back(saved, lazy):
     for name, array in arrays.items():
         np.testing.assert_array_equal(array, ARRAYS[name], strict=True)
         assert array.flags.aligned and array.flags.writeable and array.flags.c_contiguous
+
+
+def test_a_packed_archive_is_the_file_and_unpacks_without_copying(saved):
+    packed = pack_archive("thing", {"name": "dé"}, ARRAYS)
+    assert packed.tobytes() == saved.read_bytes()
+    _, _, arrays = unpack_archive(packed, "somewhere", "thing")
+    np.testing.assert_array_equal(arrays["round/large"], ARRAYS["round/large"])
+    assert np.shares_memory(arrays["round/large"], packed)
+    with pytest.raises(DudoError, match="somewhere is damaged"):
+        unpack_archive(packed[:-30], "somewhere", "thing")
 
 
 def test_numpy_opens_an_archive_without_pickle(saved):

@@ -6,6 +6,7 @@ content and its description; the other members are arrays of numbers. Nothing is
 
 from __future__ import annotations
 
+import io
 import json
 import math
 import mmap
@@ -15,6 +16,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
@@ -27,7 +29,7 @@ FORMAT = "dudo-solver"
 VERSION = 1
 
 _HEADER = "header"
-_MAP_FROM_BYTES = 1 << 16
+_MAP_FROM_BYTES = 1 << 14
 _ALIGNMENT = 64
 _ZIP_MAGIC = b"PK\x03\x04"
 _ZIP_ENTRY = struct.Struct("<26xHH")  # what precedes a member, ending in the lengths of its name and extra field
@@ -35,42 +37,42 @@ _ZIP64_FIELD_BYTES = 20
 _PADDING_FIELD = struct.Struct("<HH")
 _PADDING_ID = 0xD935  # the extra field that other zip tools use for alignment
 
-Arrays = dict[str, np.ndarray]
+Content = tuple[str, dict[str, Any], dict[str, np.ndarray]]  # kind, description, arrays
 
 
 def write_archive(
     path: str | os.PathLike[str], kind: str, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
     """Store `meta` (JSON-safe) and `arrays` atomically. Equal content gives equal bytes."""
-    if _HEADER in arrays:
-        raise ValueError(f"an array cannot be named {_HEADER!r}")
-    header = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, "meta": meta, "arrays": list(arrays)})
-    members = {_HEADER: np.frombuffer(header.encode(), np.uint8), **arrays}
-    with atomic_write(path, "wb") as file, zipfile.ZipFile(file, "w") as archive:
-        for name, array in members.items():
-            with archive.open(_aligned_entry(f"{name}.npy", file.tell()), "w", force_zip64=True) as member:
-                npy.write_array(member, np.asarray(array, order="C"), version=(1, 0), allow_pickle=False)
+    with atomic_write(path, "wb") as file:
+        _write(file, kind, meta, arrays)
 
 
-def read_archive(
-    path: str | os.PathLike[str], kind: str | None = None, lazy: bool = False
-) -> tuple[str, dict[str, Any], Arrays]:
+def pack_archive(kind: str, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The bytes that `write_archive` would store: for sending to another machine, or nesting in another archive."""
+    file = io.BytesIO()
+    _write(file, kind, meta, arrays)
+    return np.frombuffer(file.getbuffer(), np.uint8)
+
+
+def read_archive(path: str | os.PathLike[str], kind: str | None = None, lazy: bool = False) -> Content:
     """Return the kind, description and arrays of a file, which must be of `kind` if that is given.
 
     With `lazy`, large arrays are mapped into memory instead of read, so their checksums go unchecked.
     """
     try:
         with open(path, "rb") as file:
-            if not _ZIP_MAGIC.startswith(file.read(len(_ZIP_MAGIC))):
-                raise _foreign(path)
-            with refusing_damage(path), zipfile.ZipFile(file) as archive:
-                header = _read_header(archive, path)
-                found = str(header["kind"])
-                if kind is not None and found != kind:
-                    raise DudoError(f"{path} holds a {found}, not a {kind}")
-                return found, dict(header["meta"]), _read_arrays(archive, file, header["arrays"], lazy)
+            mapped = lazy and os.fstat(file.fileno()).st_size > 0
+            # A private mapping, so that the arrays are writeable like any others and the file never changes.
+            whole = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)) if mapped else None
+            return _read(file, whole, path, kind)
     except OSError as error:
         raise DudoError(f"cannot read {path}: {explain(error)}") from error
+
+
+def unpack_archive(packed: np.ndarray, name: str | os.PathLike[str], kind: str) -> Content:
+    """The reverse of `pack_archive`. Large arrays share the memory of `packed`; `name` is for error messages."""
+    return _read(io.BufferedReader(_MemoryFile(packed.data)), packed.data, name, kind)
 
 
 @contextmanager
@@ -85,6 +87,58 @@ def refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
         ValueError, TypeError, LookupError, AttributeError,
     ) as error:  # fmt: skip
         raise DudoError(f"{path} is damaged or cut short") from error
+
+
+class _MemoryFile(io.RawIOBase):
+    """A file over existing memory, which `io.BytesIO` would copy."""
+
+    def __init__(self, memory: memoryview) -> None:
+        self._memory, self._position = memory, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(0, offset + (0, self._position, len(self._memory))[whence])
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        piece = self._memory[self._position : self._position + len(buffer)]
+        buffer[: len(piece)] = piece
+        self._position += len(piece)
+        return len(piece)
+
+
+def _write(file: IO[bytes], kind: str, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
+    if _HEADER in list(arrays):
+        raise ValueError(f"an array cannot be named {_HEADER!r}")
+    header = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, "meta": meta, "arrays": list(arrays)})
+    with zipfile.ZipFile(file, "w") as archive:
+        # One at a time, because `arrays` may fetch each from disk.
+        for name, array in chain([(_HEADER, np.frombuffer(header.encode(), np.uint8))], arrays.items()):
+            with archive.open(_aligned_entry(f"{name}.npy", file.tell()), "w", force_zip64=True) as member:
+                npy.write_array(member, np.asarray(array, order="C"), version=(1, 0), allow_pickle=False)
+
+
+def _read(file: IO[bytes], whole: memoryview | None, path: str | os.PathLike[str], kind: str | None) -> Content:
+    """Large arrays become views of `whole`, the file's bytes, where that is given."""
+    if not _ZIP_MAGIC.startswith(file.read(len(_ZIP_MAGIC))):
+        raise _foreign(path)
+    with refusing_damage(path), zipfile.ZipFile(file) as archive:
+        header = _read_header(archive, path)
+        if kind is not None and header["kind"] != kind:
+            raise DudoError(f"{path} holds a {header['kind']}, not a {kind}")
+        arrays = {}
+        for name in header["arrays"]:
+            entry = archive.getinfo(f"{name}.npy")
+            if whole is not None and entry.file_size >= _MAP_FROM_BYTES and entry.compress_type == zipfile.ZIP_STORED:
+                arrays[name] = _view_member(archive, entry, whole)
+            else:
+                arrays[name] = _read_member(archive, entry)
+        return str(header["kind"]), dict(header["meta"]), arrays
 
 
 def _foreign(path: str | os.PathLike[str]) -> DudoError:
@@ -114,19 +168,6 @@ def _read_header(archive: zipfile.ZipFile, path: str | os.PathLike[str]) -> dict
     return dict(header)
 
 
-def _read_arrays(archive: zipfile.ZipFile, file: IO[bytes], names: list[str], lazy: bool) -> Arrays:
-    # A private mapping, so that the arrays are writeable like any others and the file never changes.
-    mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY) if lazy else None
-    arrays = {}
-    for name in names:
-        entry = archive.getinfo(f"{name}.npy")
-        if mapping is not None and entry.file_size >= _MAP_FROM_BYTES and entry.compress_type == zipfile.ZIP_STORED:
-            arrays[name] = _map_member(archive, entry, mapping)
-        else:
-            arrays[name] = _read_member(archive, entry)
-    return arrays
-
-
 def _layout(member: IO[bytes], entry: zipfile.ZipInfo) -> tuple[tuple[int, ...], np.dtype]:
     """Read an array's own header, and check it against the member's size before any memory is taken."""
     npy.read_magic(member)
@@ -146,8 +187,8 @@ def _read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> np.ndarray
         return npy.read_array(member, allow_pickle=False)
 
 
-def _map_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, mapping: mmap.mmap) -> np.ndarray:
+def _view_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, whole: memoryview) -> np.ndarray:
     with archive.open(entry) as member:
         shape, dtype = _layout(member, entry)
-        start = entry.header_offset + _ZIP_ENTRY.size + sum(_ZIP_ENTRY.unpack_from(mapping, entry.header_offset))
-        return np.frombuffer(mapping, dtype, math.prod(shape), start + member.tell()).reshape(shape)
+        start = entry.header_offset + _ZIP_ENTRY.size + sum(_ZIP_ENTRY.unpack_from(whole, entry.header_offset))
+        return np.frombuffer(whole, dtype, math.prod(shape), start + member.tell()).reshape(shape)
