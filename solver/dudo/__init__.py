@@ -33,6 +33,7 @@ __all__ = [
     "plot_convergence",
     "solve",
     "solve_match",
+    "write_strategy",
 ]
 
 _HOMES = {
@@ -54,6 +55,7 @@ _HOMES = {
     "plot_convergence": "_outputs.convergence",
     "solve": "_solving.solve",
     "solve_match": "_match",
+    "write_strategy": "_outputs.strategy_export",
 }
 
 if TYPE_CHECKING:
@@ -65,6 +67,7 @@ if TYPE_CHECKING:
     from dudo._game.rules import Rules
     from dudo._match import Match, solve_match
     from dudo._outputs.convergence import plot_convergence
+    from dudo._outputs.strategy_export import write_strategy
     from dudo._players import arena
     from dudo._solving.algorithm import Algorithm
     from dudo._solving.evaluate import evaluate

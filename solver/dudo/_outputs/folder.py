@@ -1,0 +1,66 @@
+"""Replace a set of files in a folder together, so that an old result and a new one are never mixed."""
+
+from __future__ import annotations
+
+import os
+import signal
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from dudo._errors import DudoError
+from dudo._storage.atomic import check_writable
+
+
+def check_replaceable(folder: Path, names: Sequence[str]) -> None:
+    """Find out before a long run whether `replacing_together` will be able to put these files in the folder."""
+    check_writable(folder)
+    for name in names:
+        if (folder / name).is_dir():
+            raise DudoError(f"cannot write {folder / name}: it is a folder")
+
+
+@contextmanager
+def replacing_together(folder: Path, names: Sequence[str]) -> Iterator[Path]:
+    """Yield an empty folder to write in. If the block succeeds, its files take the place of all of `names`.
+
+    Any of `names` that was not written again is removed. Other files in `folder` are left alone.
+    """
+    with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as scratch:
+        new, old = Path(scratch, "new"), Path(scratch, "old")
+        new.mkdir()
+        old.mkdir()
+        try:
+            yield new
+        except DudoError as error:
+            raise DudoError(str(error).replace(str(new), str(folder))) from error
+        # Everything old leaves before anything new arrives, so even a kill between renames mixes nothing.
+        moves = [(folder / name, old / name) for name in names if os.path.lexists(folder / name)]
+        moves += [(file, folder / file.name) for file in sorted(new.iterdir())]
+        with _ignoring_ctrl_c():
+            _rename_all(moves)
+
+
+def _rename_all(moves: Sequence[tuple[Path, Path]]) -> None:
+    """Make every move or none. One can fail where a spreadsheet holds the old file open."""
+    for done, (source, target) in enumerate(moves):
+        try:
+            os.replace(source, target)
+        except OSError:
+            for origin, moved in reversed(moves[:done]):
+                os.replace(moved, origin)
+            raise
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield  # Only the main thread is ever interrupted.
+        return
+    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

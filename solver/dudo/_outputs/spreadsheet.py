@@ -1,0 +1,85 @@
+"""Read a CSV file's named columns, however a spreadsheet has saved it."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from dudo._errors import DudoError
+from dudo._storage.atomic import explain
+
+_DELIMITERS = ",;\t|"
+_TITLE_LINES = 100  # How far down the file the header may be.
+
+
+def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield the line number, and the cells under `names`, of each row that is not blank.
+
+    The header is the first line that has every name, in any order or letter case. It also settles the delimiter.
+    """
+    lines = io.StringIO(_read_text(Path(path)), newline="")
+    header_line, delimiter, header = _find_header(path, lines, names)
+    for name in names:
+        if header.count(name) > 1:
+            raise line_error(path, header_line, f"two columns are named {name!r}")
+    columns = [header.index(name) for name in names]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            line = header_line + reader.line_num
+            if len(row) > len(header) and "".join(row[len(header) :]).strip():
+                problem = f"more cells than the header has; put a cell that holds {delimiter!r} in quotes"
+                raise line_error(path, line, problem)
+            row += [""] * (len(header) - len(row))
+            cells = [row[column].strip() for column in columns]
+            if any(cells) and cells[0].lower() != names[0]:  # Joined files repeat the header.
+                yield line, cells
+    except csv.Error as error:
+        raise line_error(path, header_line + reader.line_num, str(error)) from None
+
+
+def read_number(text: str, what: str) -> float:
+    """A finite number, written as 0.25, 0,25, 25%, 2.5E-01 or 1/4."""
+    number, _, divisor = text.removesuffix("%").replace(",", ".").partition("/")
+    try:
+        value = float(number) / float(divisor or 1) / (100 if text.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise DudoError(f"the {what} must be a number, not {text!r}")
+    return value
+
+
+def line_error(path: str | Path, line: int, problem: object) -> DudoError:
+    return DudoError(f"{path}, line {line}: {problem}")
+
+
+def _read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise DudoError(f"cannot read {path}: {explain(error)}") from None
+    if data.startswith(b"PK\x03\x04"):
+        raise DudoError(f"{path} is a workbook or an archive, not CSV text")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")  # What Excel's plain "CSV" is in much of the world.
+
+
+def _find_header(path: str | Path, lines: Iterator[str], names: Sequence[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
+        for delimiter in _DELIMITERS:
+            header = [cell.strip().strip('"').strip().lower() for cell in line.split(delimiter)]
+            if set(names) <= set(header):
+                while not header[-1]:
+                    header.pop()  # A stray cell under no name is a mistake, such as half of an unquoted 0,25.
+                return number, delimiter, header
+    raise DudoError(f"{path} has no header row with the columns {','.join(names)}")
