@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 SOLUTION_FILE = "solution.npz"
 MATCH_FILE = "match.npz"
 
+BAD_INPUT = 2
+INTERRUPTED = 130  # What a shell reports for SIGINT,
+BROKEN_PIPE = 141  # and for SIGPIPE.
+
 
 def add_game_arguments(parser: argparse.ArgumentParser, required: bool = True) -> None:
     """Add the options that name a game. `rules` and `faces` stay None unless given: `game_from` has the defaults."""
@@ -29,6 +33,14 @@ def add_game_arguments(parser: argparse.ArgumentParser, required: bool = True) -
     )
     group.add_argument("--faces", type=int, metavar="N", help="faces on a die (default: 6)")
     group.add_argument("--palifico", action="store_true", help="a palifico round, under rules that have them")
+
+
+def add_limit_arguments(parser: argparse.ArgumentParser, defaults: str) -> None:
+    """Add the options that end a solve. `defaults` says what happens when none is given."""
+    group = parser.add_argument_group("limits", f"A solve stops at the first one that is met. {defaults}")
+    group.add_argument("--target", type=float, metavar="T", help="exploitability to reach, such as 1e-4")
+    group.add_argument("--seconds", type=float, metavar="S", help="time to solve for, compiling left out")
+    group.add_argument("--iterations", type=int, metavar="N", help="iterations to run")
 
 
 def game_from(args: argparse.Namespace) -> Game:

@@ -13,6 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from dudo import __version__
+from dudo._cli.common import BAD_INPUT, BROKEN_PIPE, INTERRUPTED
 from dudo._errors import DudoError
 
 COMMANDS = {
@@ -29,10 +30,6 @@ COMMANDS = {
     "rules": "explain a rule set in plain words",
     "cache": "list or clear the solutions kept for advice",
 }
-
-BAD_INPUT = 2
-INTERRUPTED = 130  # What a shell reports for SIGINT,
-BROKEN_PIPE = 141  # and for SIGPIPE.
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,0 +1,38 @@
+"""How `solve` and `evaluate` report a strategy's values and exploitability."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dudo import Game, Solution
+    from dudo._solving.evaluate import Report
+
+
+def proof_fields(game: Game, result: Solution | Report) -> dict[str, object]:
+    from dudo._game.game import game_to_dict
+
+    fields = {"game": game_to_dict(game), "value": result.value, "values": result.values}
+    if game.seats == 2:
+        fields["bounds"] = result.bounds
+    return fields | {"gains": result.gains, "nash_conv": sum(result.gains), "exploitability": result.exploitability}
+
+
+def proof_lines(game: Game, result: Solution | Report) -> list[tuple[str, str]]:
+    from dudo._outputs.move_table import describe_game
+
+    lines = [("Game", describe_game(game))]
+    lines.append(("Exploitability", f"{result.exploitability:.7g} (by exact best responses)"))
+    if game.seats == 2:
+        lines.append(("Opener's value", f"{result.value:+.7f}"))
+        lines.append(("Proved bounds", "{:+.7f} to {:+.7f}".format(*result.bounds)))
+    else:
+        lines.append(("Value by seat", "  ".join(f"{value:+.7f}" for value in result.values)))
+        lines.append(("Gain by deviating", "  ".join(f"{gain:+.7f}" for gain in result.gains)))
+    return lines
+
+
+def print_lines(lines: list[tuple[str, str]]) -> None:
+    width = max(len(label) for label, _ in lines)
+    for label, text in lines:
+        print(f"{label:<{width}}  {text}")

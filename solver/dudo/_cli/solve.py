@@ -1,0 +1,160 @@
+"""`dudo solve`: solve one round, and leave its strategy, proof and convergence in a folder."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dudo._cli import openspiel_check
+from dudo._cli.common import (
+    INTERRUPTED,
+    SOLUTION_FILE,
+    add_game_arguments,
+    add_limit_arguments,
+    game_from,
+    print_json,
+    progress_bar,
+)
+from dudo._cli.proof import print_lines, proof_fields, proof_lines
+
+if TYPE_CHECKING:
+    from dudo import Solution
+
+_CHECKPOINT = "checkpoint.npz"
+_FRESH_CHECKPOINT = "checkpoint-new.npz"
+_CURVE = "convergence.csv"
+_PLOT = "convergence.png"
+_ENDINGS = {"seconds": "time ran out", "iterations": "the iterations ran out", "interrupted": "interrupted"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Ctrl-C stops early, and saves the best strategy so far. Try: dudo solve --dice 2,1 --out 2v1"
+    add_game_arguments(parser)
+    add_limit_arguments(parser, "With none given: --target 1e-4 --seconds 60.")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--resume", action="store_true", help="continue from the checkpoint in DIR")
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+    group = parser.add_argument_group("method")
+    group.add_argument("--algorithm", metavar="A", help="cfr, cfr+, lcfr, dcfr, dcfr+ or pcfr+ (default: the fastest)")
+    group.add_argument(
+        "--tree", default="auto", metavar="T", help="complete, grown where play goes, or auto (default: auto)"
+    )
+    group.add_argument("--memory", metavar="SIZE", help="stop growing the tree at this size, such as 2GB")
+    group.add_argument("--threads", type=int, metavar="N", help="threads to use (default: one a core)")
+    group.add_argument(
+        "--check-openspiel", action="store_true", help="have OpenSpiel measure the result, and draw both curves"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from dudo._outputs.folder import check_replaceable
+
+    game = game_from(args)
+    if args.check_openspiel:
+        openspiel_check.refuse_if_impossible(game)
+
+    from dudo._solving.solve import solve
+
+    options = ("target", "seconds", "iterations", "algorithm", "tree", "memory", "threads")
+    with _removed_if_unused(args.out):
+        check_replaceable(args.out, [*_result_files(), _CHECKPOINT, _FRESH_CHECKPOINT])
+        with _checkpoint(args.out, args.resume) as checkpoint, progress_bar("solving") as progress:
+            solution = solve(
+                game, **{name: getattr(args, name) for name in options}, resume=checkpoint, progress=progress
+            )
+    _save(solution, args.out)
+
+    interrupted = solution.stopped == "interrupted"
+    check = (
+        openspiel_check.run(solution, args.algorithm, args.out) if args.check_openspiel and not interrupted else None
+    )
+    _report(solution, check, args)
+    if interrupted:
+        return INTERRUPTED
+    return 1 if check and not check.agrees else 0
+
+
+def _result_files() -> list[str]:
+    """Every file that describes one solution, and so goes stale with it."""
+    from dudo._outputs.strategy_export import STRATEGY_FILES
+
+    return [SOLUTION_FILE, *STRATEGY_FILES, _CURVE, _PLOT, openspiel_check.PLOT]
+
+
+@contextmanager
+def _removed_if_unused(folder: Path) -> Iterator[None]:
+    """Leave no new, empty folder behind when the solve is refused."""
+    existed = folder.exists()
+    try:
+        yield
+    except BaseException:
+        if not existed:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+@contextmanager
+def _checkpoint(folder: Path, resume: bool) -> Iterator[Path]:
+    """The checkpoint file for this run. A fresh run has its own, which replaces the old one only once it exists."""
+    kept, fresh = folder / _CHECKPOINT, folder / _FRESH_CHECKPOINT
+
+    def keep_newest() -> None:
+        if fresh.exists():
+            fresh.replace(kept)
+
+    keep_newest()  # The last run may have been killed.
+    if resume and not kept.exists():
+        _note(f"{folder} has no checkpoint to resume, so this solve starts from the beginning")
+    try:
+        yield fresh if kept.exists() and not resume else kept
+    finally:
+        keep_newest()
+
+
+def _save(solution: Solution, folder: Path) -> None:
+    from dudo._outputs.convergence import save_convergence
+    from dudo._outputs.curve_csv import write_curve
+    from dudo._outputs.folder import replacing_together
+    from dudo._outputs.listing import SPREADSHEET_ROWS
+    from dudo._outputs.move_table import describe_game
+    from dudo._outputs.strategy_export import write_strategy_files
+
+    with replacing_together(folder, _result_files()) as aside:
+        solution.save(aside / SOLUTION_FILE)
+        whole = write_strategy_files(solution.strategy, aside)
+        write_curve(solution.curve, aside / _CURVE)
+        save_convergence(aside / _PLOT, [solution], title=describe_game(solution.game))
+    if not whole:
+        _note(
+            f"the strategy is too large for a spreadsheet's {SPREADSHEET_ROWS:,} rows, so strategy-top.csv has "
+            f"the most visited decisions; {SOLUTION_FILE} has them all"
+        )
+
+
+def _report(solution: Solution, check: openspiel_check.Check | None, args: argparse.Namespace) -> None:
+    files = [args.out / name for name in _result_files() if (args.out / name).exists()]
+    target = solution.settings["target"]
+    if solution.stopped == "interrupted" or (target is not None and not solution.converged):
+        missed = "" if target is None else f" before the target of {target:g} was met"
+        _note(f"{_ENDINGS[solution.stopped]}{missed}: the best strategy so far is saved, and --resume continues")
+    if args.json:
+        fields = {
+            name: getattr(solution, name) for name in ("converged", "stopped", "iterations", "seconds", "settings")
+        }
+        extra = {"openspiel": check._asdict()} if check else {}
+        print_json(proof_fields(solution.game, solution) | fields | {"files": files} | extra)
+        return
+    ending = f"met the target of {target:g}" if solution.converged else _ENDINGS[solution.stopped]
+    lines = proof_lines(solution.game, solution)
+    lines.append(("Stopped", f"{ending} after {solution.iterations:,} iterations and {solution.seconds:.3g} s"))
+    lines += check.lines() if check else []
+    print_lines(lines + [("" if number else "Wrote", str(file)) for number, file in enumerate(files)])
+
+
+def _note(message: str) -> None:
+    print(f"dudo: {message}", file=sys.stderr)
