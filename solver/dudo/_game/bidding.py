@@ -40,6 +40,13 @@ class Bidding:
         endings = [] if state == 0 else [self.bids, self.bids + 1] if self.allows_exact else [self.bids]
         return [*np.flatnonzero(self.next_state[state] >= 0).tolist(), *endings]
 
+    def count_histories(self) -> int:
+        """How many sequences of bids there are, the empty one included."""
+        from_state = [1] * len(self.next_state)
+        for state in reversed(range(len(from_state))):
+            from_state[state] += sum(from_state[later] for later in self.next_state[state].tolist() if later >= 0)
+        return from_state[0]
+
 
 @lru_cache(maxsize=256)
 def build_bidding(rules: Rules, total_dice: int, faces: int, palifico: bool, allows_exact: bool) -> Bidding:

@@ -113,9 +113,10 @@ def find_loop(rules: Rules) -> list[Move] | None:
             return None
         for face in range(1, faces + 1):
             lowest = raising.demand(standing, face).lowest
-            if lowest is not None and lowest <= dice:
-                if loop := search([*path, raising.after(standing.wild_to_beat, lowest, face)]):
-                    return loop
+            if lowest is None or lowest > dice:
+                continue
+            if loop := search([*path, raising.after(standing.wild_to_beat, lowest, face)]):
+                return loop
         finished.add(standing)
         return None
 

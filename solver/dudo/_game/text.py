@@ -14,10 +14,9 @@ from dudo._game.moves import CALL, EXACT, Move
 History = str | Iterable[str]
 Hand = str | int | Iterable[int]
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-).split()
+_UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TEENS = ["eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
+_SMALL = ["zero", *_UNITS, "ten", *_TEENS]
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty"]
 _NUMBERS = {word: n for n, word in enumerate(_SMALL)} | {word: 20 + 10 * n for n, word in enumerate(_TENS)}
 _FACES = {word: n for word, n in _NUMBERS.items() if n <= 20} | {"ace": 1, "paco": 1, "deuce": 2, "twentie": 20}
@@ -31,7 +30,7 @@ def _any_of(words: Iterable[str]) -> str:
     return "|".join(sorted(words, key=len, reverse=True))
 
 
-_COMPOUND = rf"(?:{_any_of(_TENS)})[ -](?:{_any_of(_SMALL[1:10])})"
+_COMPOUND = rf"(?:{_any_of(_TENS)})[ -](?:{_any_of(_UNITS)})"
 _WORD_END = r"(?![\w'-])"
 _MOVE = re.compile(
     rf"(?P<ending>{_any_of(_ENDINGS)}){_WORD_END}"

@@ -1,0 +1,47 @@
+"""Games and strategies to and from OpenSpiel. Needs the ``openspiel`` extra."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from dudo.openspiel._package import require_open_spiel as _require_open_spiel
+
+if TYPE_CHECKING:
+    from dudo import Game, Strategy
+    from dudo.openspiel._policies import PolicyStrategy
+
+__all__ = ["from_policy", "to_game", "to_policy"]
+
+
+def to_game(game: Game) -> Any:
+    """The same round as a ``pyspiel.Game``.
+
+    This is OpenSpiel's own ``liars_dice`` for two seats with equal dice under the ``openspiel`` presets, and
+    the registered Python game ``python_dudo`` for everything else.
+    """
+    _require_open_spiel()
+    from dudo.openspiel._bridge import bridge_for
+
+    return bridge_for(game).spiel_game
+
+
+def to_policy(strategy: Strategy | PolicyStrategy) -> Any:
+    """An ``open_spiel.python.policy.Policy`` that plays `strategy` in ``to_game(strategy.game)``.
+
+    It looks each state up when asked, so it suits games of any size. Its ``to_tabular()`` lists every state.
+    """
+    _require_open_spiel()
+    from dudo.openspiel._policies import StrategyPolicy
+
+    return StrategyPolicy(strategy)
+
+
+def from_policy(game: Game, policy: Any) -> PolicyStrategy:
+    """An object with ``table(history)`` and ``probabilities(hand, history)`` that plays an OpenSpiel policy.
+
+    `policy` is a Python or C++ policy for ``to_game(game)``.
+    """
+    _require_open_spiel()
+    from dudo.openspiel._policies import PolicyStrategy
+
+    return PolicyStrategy(game, policy)

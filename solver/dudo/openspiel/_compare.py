@@ -1,0 +1,123 @@
+"""Let OpenSpiel check us: its figure for our strategy, and its solvers' curves beside ours."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dudo._errors import DudoError
+from dudo._game.game import Game
+from dudo.openspiel._package import require_open_spiel
+
+if TYPE_CHECKING:
+    from dudo import Curve, Strategy
+    from dudo.openspiel._bridge import Bridge
+
+SHARED_ALGORITHMS = ("cfr", "cfr+", "lcfr", "dcfr")
+MOST_STATES = 1_000_000
+
+
+def check_comparable(game: Game, algorithm: str = "cfr+") -> None:
+    """Refuse, at once, a comparison that OpenSpiel could not run."""
+    if algorithm not in SHARED_ALGORITHMS:
+        raise DudoError(f"OpenSpiel has no {algorithm}: compare one of {', '.join(SHARED_ALGORITHMS)}")
+    require_open_spiel()
+    from dudo.openspiel._bridge import bridge_for
+
+    endings = 1 + game._bidding.allows_exact
+    states = bridge_for(game).count_deals() * game._bidding.count_histories() * (1 + endings)
+    if states > MOST_STATES:
+        raise DudoError(
+            f"OpenSpiel visits every state, and this game has about 1e{math.log10(states):.0f} where the check "
+            f"allows {MOST_STATES:,}: use fewer dice or faces"
+        )
+
+
+def exploitability_by_openspiel(strategy: Strategy) -> float:
+    """The exploitability of `strategy` by OpenSpiel's own best responses."""
+    check_comparable(strategy.game)
+    from dudo.openspiel._listed_game import compiled_bridge
+    from dudo.openspiel._policies import StrategyPolicy
+
+    bridge = compiled_bridge(strategy.game)
+    return _measure(bridge.spiel_game, _list_policy(bridge, StrategyPolicy(strategy, bridge)))
+
+
+def compare_with_openspiel(
+    game: Game, algorithm: str = "cfr+", iterations: int = 100, seconds: float = math.inf, points: int = 12
+) -> tuple[Curve, Curve]:
+    """Run one algorithm here and in OpenSpiel, and return our curve and theirs, measured at the same iterations.
+
+    About `points` iterations are measured, evenly on a log scale. Both curves end early, at the iteration that
+    OpenSpiel has got to, once it has taken `seconds`.
+    """
+    check_comparable(game, algorithm)
+    from dudo._solving.solve import solve
+
+    if points >= iterations:
+        measure_at = set(range(1, iterations + 1))
+    else:
+        measure_at = set(np.geomspace(1, iterations, points).round().astype(int).tolist()) | {iterations}
+    theirs = _their_curve(game, algorithm, measure_at, seconds)
+    measured = theirs.iterations.tolist()
+    ours = solve(game, algorithm=algorithm, tree="complete", iterations=measured[-1], measure_at=measured)
+    return ours.curve, theirs
+
+
+def _their_curve(game: Game, algorithm: str, measure_at: set[int], seconds: float) -> Curve:
+    from dudo._solving.solution import Curve
+    from dudo.openspiel._listed_game import compiled_bridge
+
+    bridge = compiled_bridge(game)
+    start = time.perf_counter()
+    step, average = _their_solver(bridge, algorithm)
+    curve = []
+    for iteration in range(1, max(measure_at) + 1):
+        step()
+        out_of_time = time.perf_counter() - start > seconds
+        if iteration in measure_at or out_of_time:
+            exploitability = _measure(bridge.spiel_game, average())
+            curve.append((iteration, time.perf_counter() - start, exploitability))
+            if time.perf_counter() - start > seconds:
+                break
+    return Curve(*(np.array(column) for column in zip(*curve, strict=True)))
+
+
+def _their_solver(bridge: Bridge, algorithm: str) -> tuple[Callable[[], None], Callable[[], Any]]:
+    """A function that runs one iteration, and one that gives the average policy in a form that C++ can read."""
+    import pyspiel
+
+    if algorithm in ("cfr", "cfr+"):
+        solver = (pyspiel.CFRSolver if algorithm == "cfr" else pyspiel.CFRPlusSolver)(bridge.spiel_game)
+        return solver.evaluate_and_update_policy, solver.tabular_average_policy
+
+    from open_spiel.python.algorithms import discounted_cfr  # these two exist only in Python
+
+    solver = (discounted_cfr.DCFRSolver if algorithm == "dcfr" else discounted_cfr.LCFRSolver)(bridge.spiel_game)
+    return solver.evaluate_and_update_policy, lambda: _list_policy(bridge, solver.average_policy())
+
+
+def _list_policy(bridge: Bridge, policy: Any) -> Any:
+    """A Python policy as a C++ table. One state a decision is enough, where OpenSpiel would visit one a deal."""
+    import pyspiel
+
+    game = bridge.game
+    listed = {}
+    for seat in range(game.seats):
+        stack = [bridge.state_for(seat, hand, ()) for hand in game.hands(seat)]
+        while stack:
+            state = stack.pop()
+            if state.current_player() == seat:
+                listed[state.information_state_string()] = list(policy.action_probabilities(state).items())
+            stack.extend(state.child(action) for action in state.legal_actions() if bridge.moves[action].is_bid)
+    return pyspiel.TabularPolicy(listed)
+
+
+def _measure(spiel_game: Any, policy: Any) -> float:
+    import pyspiel
+
+    return float(pyspiel.nash_conv(spiel_game, policy) / spiel_game.num_players())
