@@ -27,6 +27,7 @@ __all__ = [
     "Table",
     "advise",
     "arena",
+    "baseline",
     "evaluate",
     "load",
     "openspiel",
@@ -50,6 +51,7 @@ _HOMES = {
     "Table": "_strategy.table",
     "advise": "_advice",
     "arena": "_players",
+    "baseline": "_players",
     "evaluate": "_solving.evaluate",
     "load": "_solving.saving",
     "plot_convergence": "_outputs.convergence",
@@ -68,7 +70,7 @@ if TYPE_CHECKING:
     from dudo._match import Match, solve_match
     from dudo._outputs.convergence import plot_convergence
     from dudo._outputs.strategy_export import write_strategy
-    from dudo._players import arena
+    from dudo._players import arena, baseline
     from dudo._solving.algorithm import Algorithm
     from dudo._solving.evaluate import evaluate
     from dudo._solving.saving import load
