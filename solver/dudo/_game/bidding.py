@@ -40,6 +40,13 @@ class Bidding:
         endings = [] if state == 0 else [self.bids, self.bids + 1] if self.allows_exact else [self.bids]
         return [*np.flatnonzero(self.next_state[state] >= 0).tolist(), *endings]
 
+    def lowest_on_each_face(self, state: int) -> list[Move]:
+        """The lowest legal bid on each face that has one. Any higher quantity of those faces is legal too."""
+        lowest: dict[int, Move] = {}
+        for bid in np.flatnonzero(self.next_state[state] >= 0).tolist():
+            lowest.setdefault(self.moves[bid].face, self.moves[bid])
+        return list(lowest.values())
+
     def count_histories(self) -> int:
         """How many sequences of bids there are, the empty one included."""
         from_state = [1] * len(self.next_state)

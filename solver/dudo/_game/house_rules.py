@@ -7,7 +7,7 @@ import os
 import tomllib
 
 from dudo._errors import DudoError
-from dudo._game.rules import Rules, rules_from_dict, rules_to_dict, toml_value
+from dudo._game.rules import CHOICES, RULES_VERSION, Rules, describe_choices, rules_from_dict, toml_value
 
 _LARGEST_FILE = 1 << 20
 
@@ -33,8 +33,11 @@ def read_house_rules(path: str | os.PathLike[str]) -> Rules:
 
 
 def rules_to_toml(rules: Rules) -> str:
-    """A rules file that sets every field."""
-    return "".join(f"{name} = {toml_value(value)}\n" for name, value in rules_to_dict(rules).items())
+    """A rules file that sets every field, with its choices in a comment."""
+    lines = [f"version = {RULES_VERSION}"]
+    for name in CHOICES:
+        lines.append(f"{name} = {toml_value(getattr(rules, name))}".ljust(32) + f"# {describe_choices(name)}")
+    return "\n".join(lines) + "\n"
 
 
 def _decode(content: bytes) -> str:

@@ -38,12 +38,7 @@ def _why_not_ending(game: Game, move: Move) -> str:
 
 
 def _lowest_legal(game: Game, state: int) -> str:
-    bidding = game._bidding
-    lowest_by_face: dict[int, Move] = {}
-    for move in (bidding.moves[number] for number in bidding.legal(state)):
-        if move.is_bid:
-            lowest_by_face.setdefault(move.face, move)
-    if not lowest_by_face:
+    lowest = game._bidding.lowest_on_each_face(state)
+    if not lowest:
         return "no higher bid is left, so the round must end here"
-    verb = "bid is" if len(lowest_by_face) == 1 else "bids are"
-    return f"the lowest legal {verb} {', '.join(lowest_by_face.values())}"
+    return f"the lowest legal {'bid is' if len(lowest) == 1 else 'bids are'} {', '.join(lowest)}"

@@ -1,0 +1,62 @@
+"""`dudo rules`: a rule set in plain words, or as a file to edit."""
+
+import argparse
+import shutil
+import textwrap
+
+from dudo._cli.common import print_json
+from dudo._errors import DudoError
+
+_PRESETS_IN_BRIEF = {
+    "dudo": "ones are wild and bids on them count double (the default)",
+    "pacos": "ones are wild, and neither quantity nor face may go down",
+    "perudo": "dudo with palifico and calza",
+    "openspiel": "OpenSpiel's liars_dice: the highest face is wild",
+    "openspiel-reset-quantity": "the same, with bids ranked by face first",
+    "bluff": "stars count double, and a wrong call can cost several dice",
+    "plain": "no wild face",
+    "joker": "ones are wild, and nobody may bid on them",
+}
+_WIDEST = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "To make house rules: dudo rules pacos --toml > house.toml, edit it, then use --rules house.toml"
+    parser.add_argument("name", nargs="?", metavar="RULES", help="a preset or a TOML file (default: list the presets)")
+    parser.add_argument("--rules", metavar="RULES", help="the same, as other commands spell it")
+    parser.add_argument("--faces", type=int, default=6, metavar="N", help="faces on a die (default: 6)")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--toml", action="store_true", help="print a rules file that sets every field")
+    form.add_argument("--json", action="store_true", help="print the fields and the explanation as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    from dudo._game.explain import explain_rules
+    from dudo._game.house_rules import rules_to_toml
+    from dudo._game.rules import PRESETS, resolve_rules, rules_to_dict
+
+    given = {name for name in (args.name, args.rules) if name is not None}
+    if len(given) > 1:
+        raise DudoError(f"name one rule set, not both {args.name} and {args.rules}")
+    rules = resolve_rules(next(iter(given), "dudo"))
+    sections = explain_rules(rules, args.faces)
+
+    if args.toml:
+        print(rules_to_toml(rules), end="")
+    elif args.json:
+        print_json({"name": rules.name, "rules": rules_to_dict(rules), "explanation": dict(sections)})
+    else:
+        _print_sections(f"The {rules.name} rules", sections)
+        if not given:
+            print()
+            presets = [(name, _PRESETS_IN_BRIEF[name]) for name in PRESETS]
+            _print_sections("Presets (`dudo rules NAME` explains one)", presets)
+    return 0
+
+
+def _print_sections(title: str, sections: list[tuple[str, str]]) -> None:
+    indent = max(len(heading) for heading, _ in sections) + 4
+    width = max(indent + 30, min(shutil.get_terminal_size().columns, _WIDEST))
+    print(title, end="\n\n")
+    for heading, text in sections:
+        print(textwrap.fill(text, width, initial_indent=f"  {heading}".ljust(indent), subsequent_indent=" " * indent))

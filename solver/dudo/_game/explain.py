@@ -1,0 +1,108 @@
+"""A rule set in plain words. Every sentence is chosen by a field, so house rules read as well as presets."""
+
+from __future__ import annotations
+
+from dudo._game.game import Game
+from dudo._game.moves import Move
+from dudo._game.raising import wild_face
+from dudo._game.rules import Rules
+from dudo._game.text import describe_dice
+
+_EXAMPLE_DICE = (3, 3, 3, 3)
+
+_RAISES = {
+    "quantity-then-face": "Keep the quantity and name a higher face, or raise the quantity and name any face.",
+    "face-then-quantity": "Keep the face and raise the quantity, or name a higher face with any quantity.",
+    "neither-down": "Raise the quantity, the face or both. Neither may go down.",
+}
+_LOSSES = {
+    "one-die": "If the bid falls short the bidder loses a die; otherwise the caller does.",
+    "difference": (
+        "Whoever was wrong loses as many dice as the count differs from the bid, or all they have if that is fewer. "
+        "If the count equals the bid, everyone but the bidder loses one."
+    ),
+}
+_OPENERS = {
+    "loser": "The loser of the call opens, or the next player clockwise if the loser is out.",
+    "winner": "The winner of the call opens.",
+}
+
+
+def explain_rules(rules: Rules, faces: int = 6) -> list[tuple[str, str]]:
+    """Headings, each with a short paragraph."""
+    game = Game(_EXAMPLE_DICE, rules, faces)
+    sections = [
+        (
+            "A round",
+            "Everyone rolls in secret. The opener bids; then, clockwise, each player raises the standing bid or calls "
+            "it. The bid 3x2 claims that at least three dice on the table show a 2. No bid may exceed the number of "
+            "dice on the table.",
+        ),
+        ("Wild dice", _wild_dice(rules, faces)),
+        ("Raising", _RAISES[rules.raises]),
+    ]
+    if rules.wild != "none":
+        sections.append((f"Bids on {game._wild}s", _wild_bids(rules)))
+    sections += [
+        ("For example", _examples(game)),
+        ("A call", f"All dice are shown and counted. {_LOSSES[rules.loss]}"),
+        ("Next round", f"{_OPENERS[rules.next_opener]} The last player with dice wins the match."),
+    ]
+    if rules.palifico:
+        sections.append(("Palifico", _palifico(rules)))
+    if rules.calza:
+        sections.append(("Calza", _calza(rules)))
+    return sections
+
+
+def _wild_dice(rules: Rules, faces: int) -> str:
+    wild = wild_face(rules, faces)
+    if not wild:
+        return "No face is wild."
+    name = "Ones (aces, or pacos)" if rules.wild == "ones" else f"{wild}s, the highest face,"
+    return f"{name} are wild: they count for a bid on any face."
+
+
+def _wild_bids(rules: Rules) -> str:
+    if rules.wild_bids == "never":
+        return "Nobody may bid on the wild face."
+    sentences = ["A bid on the wild face counts each wild die once."]
+    sentences.append("It may open a round." if rules.open_on_wild else "It may not open a round.")
+    if rules.wild_bids == "ordinary":
+        return " ".join([*sentences, "It ranks like a bid on any other face."])
+    share = "more than half the quantity" if rules.enter_wild_extra else "half the quantity, rounded up"
+    sentences.append(f"Moving to the wild face takes {share}.")
+    if rules.wild_bids_must_rise:
+        sentences.append("It must also exceed every earlier bid on the wild face in this round.")
+    double = "more than twice" if rules.leave_wild_extra else "at least twice"
+    return " ".join([*sentences, f"After it, bid more wild dice, or {double} the quantity of any other face."])
+
+
+def _examples(game: Game) -> str:
+    plain_faces = [face for face in range(1, game.faces + 1) if face != game._wild]
+    history = [Move(5, plain_faces[len(plain_faces) // 2])]
+    if game.rules.wild_bids == "halved":
+        history += [move for move in game.legal_moves(history) if move.is_bid and move.face == game._wild][:1]
+    sentences = []
+    for length, bid in enumerate(history, start=1):
+        lowest = game._bidding.lowest_on_each_face(game._trace(history[:length])[1])
+        sentences.append(f"After {bid} you may bid {', '.join(lowest)}, or more of any of those faces.")
+    return " ".join(sentences)
+
+
+def _palifico(rules: Rules) -> str:
+    wild = " No face is wild in it, and any face may open." if rules.wild != "none" else ""
+    return (
+        "When a player first drops to one die, with three or more players left, that player opens a palifico round."
+        f"{wild} The face of the opening bid cannot change."
+    )
+
+
+def _calza(rules: Rules) -> str:
+    barred = "in a palifico round or with two players left" if rules.palifico else "with two players left"
+    return (
+        "In place of a raise or a call, the player to move may say exact: the count equals the bid. Wrong loses a die. "
+        f"Right wins one back, up to the number that the match began with ({describe_dice(rules.starting_dice)} for a "
+        "round on its own). That player opens next, or the next one clockwise if they are out. "
+        f"It is not allowed {barred}."
+    )
