@@ -16,9 +16,6 @@ from dudo._errors import DudoError
 if TYPE_CHECKING:
     from dudo import Game, Match, Solution
 
-SOLUTION_FILE = "solution.npz"
-MATCH_FILE = "match.npz"
-
 BAD_INPUT = 2
 INTERRUPTED = 130  # What a shell reports for SIGINT,
 BROKEN_PIPE = 141  # and for SIGPIPE.
@@ -58,24 +55,11 @@ def game_from(args: argparse.Namespace) -> Game:
     )
 
 
-def saved_file(path: str | Path) -> Path:
-    """The file that `--from` means: itself, or the one that `solve` or `match` left in that folder."""
-    path = Path(path)
-    if not path.is_dir():
-        return path
-    found = [path / name for name in (SOLUTION_FILE, MATCH_FILE) if (path / name).exists()]
-    if not found:
-        raise DudoError(f"{path} holds no {SOLUTION_FILE} or {MATCH_FILE}: `dudo solve --out {path}` writes one")
-    if len(found) > 1:
-        raise DudoError(f"{path} holds both a round and a match: name {found[0]} or {found[1]}")
-    return found[0]
-
-
 def load_from(path: str | Path) -> Solution | Match:
     """The result in a folder or file. Its large arrays are read from disk only as they are used."""
     from dudo._solving.saving import load_lazily
 
-    return load_lazily(saved_file(path))
+    return load_lazily(path)
 
 
 @contextmanager
@@ -95,6 +79,11 @@ def progress_bar(label: str) -> Iterator[Callable[[Any], None] | None]:
             bar.set_postfix_str(text)
 
         yield show
+
+
+def note(message: str) -> None:
+    """Tell the user something on standard error, which leaves standard output to the result."""
+    print(f"dudo: {message}", file=sys.stderr)
 
 
 def print_json(value: object) -> None:

@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from dudo import __version__
-from dudo._cli.common import BAD_INPUT, BROKEN_PIPE, INTERRUPTED
+from dudo._cli.common import BAD_INPUT, BROKEN_PIPE, INTERRUPTED, note
 from dudo._errors import DudoError
 
 COMMANDS = {
@@ -73,11 +73,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("out of memory")
     except KeyboardInterrupt:
-        print("dudo: interrupted", file=sys.stderr)
+        note("interrupted")
         return INTERRUPTED
     return status
 
 
 def _fail(message: str) -> int:
-    print(f"dudo: {message}", file=sys.stderr)
+    note(message)
     return BAD_INPUT

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,10 +11,10 @@ from typing import TYPE_CHECKING
 from dudo._cli import openspiel_check
 from dudo._cli.common import (
     INTERRUPTED,
-    SOLUTION_FILE,
     add_game_arguments,
     add_limit_arguments,
     game_from,
+    note,
     print_json,
     progress_bar,
 )
@@ -81,6 +80,7 @@ def run(args: argparse.Namespace) -> int:
 def _result_files() -> list[str]:
     """Every file that describes one solution, and so goes stale with it."""
     from dudo._outputs.strategy_export import STRATEGY_FILES
+    from dudo._solving.saving import SOLUTION_FILE
 
     return [SOLUTION_FILE, *STRATEGY_FILES, _CURVE, _PLOT, openspiel_check.PLOT]
 
@@ -109,7 +109,7 @@ def _checkpoint(folder: Path, resume: bool) -> Iterator[Path]:
 
     keep_newest()  # The last run may have been killed.
     if resume and not kept.exists():
-        _note(f"{folder} has no checkpoint to resume, so this solve starts from the beginning")
+        note(f"{folder} has no checkpoint to resume, so this solve starts from the beginning")
     try:
         yield fresh if kept.exists() and not resume else kept
     finally:
@@ -123,6 +123,7 @@ def _save(solution: Solution, folder: Path) -> None:
     from dudo._outputs.listing import SPREADSHEET_ROWS
     from dudo._outputs.move_table import describe_game
     from dudo._outputs.strategy_export import write_strategy_files
+    from dudo._solving.saving import SOLUTION_FILE
 
     with replacing_together(folder, _result_files()) as aside:
         solution.save(aside / SOLUTION_FILE)
@@ -130,7 +131,7 @@ def _save(solution: Solution, folder: Path) -> None:
         write_curve(solution.curve, aside / _CURVE)
         save_convergence(aside / _PLOT, [solution], title=describe_game(solution.game))
     if not whole:
-        _note(
+        note(
             f"the strategy is too large for a spreadsheet's {SPREADSHEET_ROWS:,} rows, so strategy-top.csv has "
             f"the most visited decisions; {SOLUTION_FILE} has them all"
         )
@@ -141,7 +142,7 @@ def _report(solution: Solution, check: openspiel_check.Check | None, args: argpa
     target = solution.settings["target"]
     if solution.stopped == "interrupted" or (target is not None and not solution.converged):
         missed = "" if target is None else f" before the target of {target:g} was met"
-        _note(f"{_ENDINGS[solution.stopped]}{missed}: the best strategy so far is saved, and --resume continues")
+        note(f"{_ENDINGS[solution.stopped]}{missed}: the best strategy so far is saved, and --resume continues")
     if args.json:
         fields = {
             name: getattr(solution, name) for name in ("converged", "stopped", "iterations", "seconds", "settings")
@@ -154,7 +155,3 @@ def _report(solution: Solution, check: openspiel_check.Check | None, args: argpa
     lines.append(("Stopped", f"{ending} after {solution.iterations:,} iterations and {solution.seconds:.3g} s"))
     lines += check.lines() if check else []
     print_lines(lines + [("" if number else "Wrote", str(file)) for number, file in enumerate(files)])
-
-
-def _note(message: str) -> None:
-    print(f"dudo: {message}", file=sys.stderr)
