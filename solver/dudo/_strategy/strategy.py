@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from .._game.game import Game
-from .._game.moves import Move
-from .plan import NONE, Plan
-from .table import Table
+from dudo._game.game import Game
+from dudo._game.moves import Move
+from dudo._strategy.plan import NONE, Plan
+from dudo._strategy.table import Table
 
 History = tuple[Move, ...]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._game.moves import Move
+from dudo._game.moves import Move
 
 
 @dataclass(frozen=True, eq=False)

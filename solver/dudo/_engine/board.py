@@ -1,0 +1,77 @@
+"""A game as the kernels see it: tables of hands, legal bids and payoffs. No kernel knows a rule by name."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dudo._engine.bundle import Bundle, aligned_empty
+from dudo._game.game import Game
+from dudo._strategy.plan import ROW_MULTIPLE, padded
+
+_FACTS = np.dtype(
+    [(name, np.int64) for name in ("seats", "faces", "dice", "bids", "allows_exact", "lowest_is_best", "state", "seat")]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """What is solved: a game, or its rest from some standing bid on, with given hands and payoffs."""
+
+    game: Game
+    payoffs: np.ndarray | None = None  # shaped like `game._payoffs`, and constant-sum
+    priors: Sequence[np.ndarray] | None = None
+    state: int = 0
+    seat: int = 0
+
+    def prior(self, seat: int) -> np.ndarray:
+        return self.game._deal(seat).prior if self.priors is None else self.priors[seat]
+
+    def board(self, dtype: Any) -> Board:
+        if self.payoffs is None and self.priors is None and not self.state and not self.seat:
+            return _whole_board(self.game, dtype)
+        return Board(self, dtype)
+
+
+@functools.lru_cache(maxsize=16)
+def _whole_board(game: Game, dtype: Any) -> Board:
+    return Board(Round(game), dtype)
+
+
+class Board(Bundle):
+    """Rows over hands are padded to `width[seat]` with hands that are never dealt."""
+
+    def __init__(self, round_: Round, dtype: Any) -> None:
+        game, bidding = round_.game, round_.game._bidding
+        deals = [game._deal(seat) for seat in range(game.seats)]
+        width = np.array([padded(len(deal.hands)) for deal in deals], np.int64)
+        prior = aligned_empty((game.seats, width.max()), dtype)
+        matches = aligned_empty((game.seats, game.faces, width.max()), np.int32)
+        prior.fill(0)
+        matches.fill(0)
+        for seat, deal in enumerate(deals):
+            prior[seat, : len(deal.hands)] = round_.prior(seat)
+            matches[seat, :, : len(deal.hands)] = deal.matches
+
+        payoffs = game._payoffs if round_.payoffs is None else round_.payoffs
+        by_seat = np.zeros((game.seats, game.seats, 2, payoffs.shape[2] + ROW_MULTIPLE), dtype)
+        by_seat[..., :-ROW_MULTIPLE] = payoffs.transpose(3, 0, 1, 2)
+        # If a bidder is never worse off for more matching dice, the lowest of the called bids on a face is the best.
+        lowest_is_best = all((np.diff(payoffs[seat, 0, :, seat]) >= 0).all() for seat in range(game.seats))
+        facts = (game.seats, game.faces, sum(game.dice), bidding.bids, bidding.allows_exact, lowest_is_best)
+        super().__init__(
+            facts=np.array((*facts, round_.state, round_.seat), _FACTS),
+            dice=np.array(game.dice, np.int64),
+            width=width,
+            prior=prior,
+            matches=matches.reshape(game.seats * game.faces, -1),  # [seat, face]
+            payoffs=by_seat.reshape(game.seats * game.seats * 2, -1),  # [seat, bidder, ending], by surplus of dice
+            quantity=bidding.quantity,
+            face=bidding.face - np.int32(1),
+            next_state=bidding.next_state,
+            standing=bidding.standing,
+        )

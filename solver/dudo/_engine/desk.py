@@ -1,0 +1,75 @@
+"""One thread's working memory during a walk."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dudo._engine.board import Board
+from dudo._engine.bundle import Bundle, aligned_empty
+from dudo._engine.compiling import inlined
+from dudo._engine.lanes import LANES, load, row_at, store, total
+from dudo._strategy.plan import padded
+
+# Each seat has up to two strategies. The real one is the answer; the shadow may bid anything, to probe it.
+REAL, SHADOW = 0, 1
+NOWHERE = 0  # the reach of a strategy that does not come here
+COUNTS_AT_ONCE = 6  # a histogram of up to five dice takes one sweep
+
+_JOB = np.dtype(
+    [
+        *((name, np.int64) for name in ("seat", "kind", "surveying", "phase", "task", "wishes", "work")),
+        # Weights of the seat's own payoff when nobody deviates, and of a deviator's loss when one seat does.
+        ("honest", np.float64),
+        ("deterrent", np.float64),
+    ]
+)
+WISH = np.dtype([("gain", np.float32), ("node", np.int32), ("kind", np.int32), ("move", np.int32)])
+
+
+class Desk(Bundle):
+    """A reach is a row over one seat's hands; `at[seat, kind]` says which rows apply at the current history."""
+
+    def __init__(self, board: Board, depth: int, value_rows: int, wishes: int = 0) -> None:
+        seats, width = board.prior.shape
+        dtype, faces, most_dice = board.prior.dtype, len(board.matches) // seats, int(board.dice.max())
+        reaches = 1 + 2 * (seats + depth + 1)
+        super().__init__(
+            job=np.zeros((), _JOB),
+            at=np.zeros((seats, 2), np.int64),
+            reach=aligned_empty((reaches, width), dtype),
+            mass=np.zeros(reaches, dtype),
+            counted=np.zeros(reaches, np.int64),  # a bit for each face whose histogram is in `histograms`
+            histograms=np.empty((reaches * faces, (most_dice // COUNTS_AT_ONCE + 1) * COUNTS_AT_ONCE), dtype),
+            sums=np.zeros((2, padded(most_dice) + padded(int(board.dice.sum()) + 1)), dtype),
+            by_count=np.empty(padded(most_dice + 1), dtype),
+            values=aligned_empty((value_rows, width), dtype),
+            offers=np.empty(faces, np.int64),
+            wishes=np.empty(wishes, WISH),
+        )
+
+
+@inlined
+def start_reach(seat: int, kind: int) -> int:
+    return 1 + 2 * seat + kind
+
+
+@inlined
+def reach_at_depth(board: Board, depth: int, kind: int) -> int:
+    return 1 + 2 * (board.facts.seats + depth) + kind
+
+
+@inlined
+def set_reach(desk: Desk, index: int, source: np.ndarray, width: int) -> None:
+    row = row_at(desk.reach, index)
+    mass = load(source, 0) * 0
+    for hand in range(0, width, LANES):
+        store(row, hand, load(source, hand))
+        mass += load(source, hand)
+    desk.mass[index] = total(mass)
+    desk.counted[index] = 0
+
+
+@inlined
+def fill(row: np.ndarray, value: float, width: int) -> None:
+    for hand in range(0, width, LANES):
+        store(row, hand, value)

@@ -1,0 +1,138 @@
+"""Copying one strategy out of a tree, as a `Plan`."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dudo._engine.board import Board
+from dudo._engine.bundle import Bundle, aligned_empty
+from dudo._engine.compiling import inlined, kernel, routine
+from dudo._engine.desk import REAL, Desk, set_reach, start_reach
+from dudo._engine.lanes import LANES, load, row_at, spread, store, total, where_above
+from dudo._engine.matching import normalise, share
+from dudo._engine.tree import ROOT, WEIGHTS, Tree, count_moves, slot_row
+from dudo._strategy.plan import NONE, Plan
+
+_FILLED = np.dtype([(name, np.int64) for name in ("nodes", "edges", "rows", "seat", "kind", "row")])
+
+
+class _Draft(Bundle):
+    pass
+
+
+def freeze(board: Board, tree: Tree, desk: Desk, seat: int, kind: int, row: int) -> Plan:
+    """The strategy in `row`: the current one or the average. Hands that it has never brought to a node play the
+    current strategy there."""
+    nodes = int(tree.nodes["size"][ROOT])
+    weights = aligned_empty((int(tree.slots[seat, kind]), int(board.width[seat])), tree.pool.dtype)
+    edges = nodes + 4 * len(board.quantity)
+    while True:
+        draft = _Draft(
+            filled=np.array((0, 0, 0, seat, kind, row), _FILLED),
+            first=np.empty(nodes + 1, np.int32),
+            row=np.empty(nodes, np.int32),
+            move=np.empty(edges, np.int32),
+            child=np.empty(edges, np.int32),
+            mass=np.empty(edges, np.float64),
+            weights=weights,
+        )
+        _freeze(board, tree, desk, draft)
+        used_nodes, used_edges, used_rows = draft.filled.item()[:3]
+        if used_edges <= edges:
+            break
+        edges *= 2  # Shared answers took more edges than the tree has nodes.
+    draft.first[used_nodes] = used_edges
+    by_edge = (array[:used_edges].copy() for array in (draft.move, draft.child, draft.mass))
+    return Plan(draft.first[: used_nodes + 1].copy(), draft.row[:used_nodes].copy(), *by_edge, weights[:used_rows])
+
+
+@kernel
+def _freeze(board: Board, tree: Tree, desk: Desk, draft: _Draft) -> None:
+    seat = draft.filled.seat
+    own = start_reach(seat, REAL)
+    set_reach(desk, own, row_at(board.prior, seat), board.width[seat])
+    _copy(board, tree, desk, draft, np.int64(ROOT), own, 2 * board.facts.seats + 1)
+
+
+@inlined
+def _add_edge(draft: _Draft, move: int, mass: float) -> None:
+    edge = draft.filled.edges
+    draft.move[edge], draft.child[edge], draft.mass[edge] = move, NONE, mass
+    draft.filled.edges += 1
+
+
+@routine
+def _copy_weights(board: Board, tree: Tree, desk: Desk, draft: _Draft, node: int, own: int) -> None:
+    """Add an edge and a row for each move that some hand makes at one of the seat's own nodes."""
+    filled = draft.filled
+    kind, width, reach = filled.kind, board.width[filled.seat], row_at(desk.reach, own)
+    scale, idle = row_at(desk.values, 0), row_at(desk.values, 1)
+    current_scale, current_idle = row_at(desk.values, 2), row_at(desk.values, 3)
+    normalise(tree, node, kind, filled.row, width, scale, idle)
+    normalise(tree, node, kind, np.int64(WEIGHTS), width, current_scale, current_idle)
+    takes_idle, child = True, tree.nodes[node].child
+    while child != NONE:
+        slot = tree.nodes[child].slot[kind]
+        if slot != NONE:
+            weights, current = slot_row(tree, slot, filled.row, width), slot_row(tree, slot, WEIGHTS, width)
+            target = row_at(draft.weights, filled.rows)
+            mass = played = spread(target, 0)
+            for hand in range(0, width, LANES):
+                otherwise = share(current, current_scale, current_idle, takes_idle, hand)
+                chance = where_above(load(idle, hand), 0, otherwise, share(weights, scale, idle, False, hand))
+                chance = where_above(chance, tree.settings.least_chance, chance, 0)
+                store(target, hand, chance)
+                mass += chance * load(reach, hand)
+                played += chance
+            if total(played) > 0 or tree.settings.complete:
+                _add_edge(draft, tree.nodes[child].move, total(mass))
+                filled.rows += 1
+            takes_idle = tree.settings.complete != 0
+        child = tree.nodes[child].sibling
+
+
+@routine
+def _copy(board: Board, tree: Tree, desk: Desk, draft: _Draft, node: int, own: int, onward: int) -> int:
+    """Copy a subtree, given the seat's reach `own` and the next unused reach. Returns the plan's node, or NONE."""
+    filled, here, bids = draft.filled, tree.nodes[node], board.facts.bids
+    mine = here.seat == filled.seat
+    if here.child == NONE or (mine and count_moves(tree, node, filled.kind) == 0):
+        return NONE
+    if filled.edges + bids + 2 > len(draft.move):
+        filled.edges = len(draft.move) + 1
+        return NONE
+    copy, start, first_row = filled.nodes, filled.edges, filled.rows
+    filled.nodes += 1
+    draft.first[copy], draft.row[copy] = start, first_row if mine else NONE
+
+    if mine:
+        _copy_weights(board, tree, desk, draft, node, own)
+    else:
+        child = here.child
+        while child != NONE:
+            below = tree.nodes[child]
+            if below.child != NONE or (tree.settings.complete and below.move < bids):
+                _add_edge(draft, below.move, desk.mass[own])
+                for bid in range(bids if below.shared else 0):
+                    state = board.next_state[here.state, bid]
+                    if state != NONE and state != below.state and tree.stand_in[state] == below.state:
+                        _add_edge(draft, bid, desk.mass[own])
+            child = below.sibling
+
+    child, width = np.int64(here.child), board.width[filled.seat]
+    for edge in range(start, filled.edges):
+        match = child
+        while match != NONE and tree.nodes[match].move != draft.move[edge]:
+            match = np.int64(tree.nodes[match].sibling)
+        if match == NONE:  # A lower bid that shares the answer to the one before it.
+            draft.child[edge] = draft.child[edge - 1]
+            continue
+        child = match
+        if mine and tree.nodes[child].child != NONE:
+            source, target = row_at(desk.reach, own), row_at(desk.reach, onward)
+            chance = row_at(draft.weights, first_row + edge - start)
+            for hand in range(0, width, LANES):
+                store(target, hand, load(source, hand) * load(chance, hand))
+            desk.mass[onward] = draft.mass[edge]
+        draft.child[edge] = _copy(board, tree, desk, draft, child, onward if mine else own, onward + 1)
+    return copy

@@ -1,0 +1,101 @@
+"""The value of a call or an exact, in time linear in the number of hands."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dudo._engine.board import Board
+from dudo._engine.compiling import inlined, routine
+from dudo._engine.desk import COUNTS_AT_ONCE, REAL, SHADOW, Desk, fill
+from dudo._engine.lanes import LANES, load, look_up, look_up_short, row_at, shifted, spread, store, total, where_equal
+
+CALL, EXACT = 0, 1
+
+
+@inlined
+def _histogram(board: Board, desk: Desk, seat: int, reach: int, face: int) -> np.ndarray:
+    """A reach, summed by the number of dice that count for `face`."""
+    faces = board.facts.faces
+    histogram = row_at(desk.histograms, reach * faces + face)
+    if not desk.counted[reach] >> face & 1:
+        desk.counted[reach] |= 1 << face
+        row, matches = row_at(desk.reach, reach), row_at(board.matches, seat * faces + face)
+        for low in range(0, board.dice[seat] + 1, COUNTS_AT_ONCE):
+            sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = spread(row, 0)
+            for hand in range(0, board.width[seat], LANES):
+                weight, count = load(row, hand), load(matches, hand)
+                sum0 += where_equal(count, low, weight)
+                sum1 += where_equal(count, low + 1, weight)
+                sum2 += where_equal(count, low + 2, weight)
+                sum3 += where_equal(count, low + 3, weight)
+                sum4 += where_equal(count, low + 4, weight)
+                sum5 += where_equal(count, low + 5, weight)
+            histogram[low], histogram[low + 1], histogram[low + 2] = total(sum0), total(sum1), total(sum2)
+            histogram[low + 3], histogram[low + 4], histogram[low + 5] = total(sum3), total(sum4), total(sum5)
+    return histogram
+
+
+@inlined
+def _others_count(board: Board, desk: Desk, deviator: int, face: int) -> np.ndarray:
+    """The other seats' reach, summed by the number of dice that they show for `face` together."""
+    seats, me = board.facts.seats, desk.job.seat
+    margin = desk.sums.shape[1] - (board.facts.dice + LANES) // LANES * LANES  # zeros, for negative counts
+    span = desk.sums.shape[1] - margin
+    so_far = row_at(desk.by_count, 0)
+    for step in range(1, seats):
+        seat = me + step - (seats if me + step >= seats else 0)
+        shown = _histogram(board, desk, seat, desk.at[seat, SHADOW if seat == deviator else REAL], face)
+        if seats == 2:
+            return shown
+        together = shifted(row_at(desk.sums, step & 1), margin)
+        if step == 1:
+            fill(together, 0, span)
+            for count in range(board.dice[seat] + 1):
+                together[count] = shown[count]
+        else:
+            for start in range(0, span, LANES):
+                weight = spread(together, 0)
+                for count in range(board.dice[seat] + 1):
+                    weight += load(so_far, start - count) * shown[count]
+                store(together, start, weight)
+        so_far = together
+    return so_far
+
+
+@inlined
+def world_weight(board: Board, desk: Desk, deviator: int) -> float:
+    """How much it counts that `deviator` plays its shadow and the rest are real. The walker's own seat means nobody."""
+    weight = desk.job.honest if deviator == desk.job.seat else desk.job.deterrent
+    for seat in range(board.facts.seats):
+        if seat != desk.job.seat:
+            weight *= desk.mass[desk.at[seat, SHADOW if seat == deviator else REAL]]
+    return weight
+
+
+@routine
+def add_ending(board: Board, desk: Desk, bid: int, caller: int, ending: int, out: np.ndarray) -> None:
+    """Add to each of the walker's hands its counterfactual value when `caller` ends the round on `bid`."""
+    seats, dice, me = board.facts.seats, board.facts.dice, desk.job.seat
+    face, own_dice = board.face[bid], board.dice[me]
+    bidder = caller - 1 if caller else seats - 1
+    by_count = row_at(desk.by_count, 0)
+    fill(by_count, 0, own_dice + 1)
+    for deviator in range(seats):
+        if world_weight(board, desk, deviator) == 0:
+            continue
+        others = _others_count(board, desk, deviator, face)
+        payoffs = shifted(row_at(board.payoffs, (deviator * seats + bidder) * 2 + ending), dice - board.quantity[bid])
+        stake = desk.job.honest if deviator == me else -desk.job.deterrent
+        for own in range(0, own_dice + 1, LANES):
+            value = spread(by_count, 0)
+            for count in range(dice - own_dice + 1):
+                value += load(payoffs, own + count) * others[count]
+            store(by_count, own, load(by_count, own) + value * stake)
+
+    matches, width = row_at(board.matches, me * board.facts.faces + face), board.width[me]
+    if own_dice < LANES:
+        for hand in range(0, width, LANES):
+            store(out, hand, load(out, hand) + look_up_short(by_count, load(matches, hand)))
+    else:
+        for hand in range(0, width, LANES):
+            store(out, hand, load(out, hand) + look_up(by_count, load(matches, hand)))

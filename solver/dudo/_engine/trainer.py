@@ -1,0 +1,184 @@
+"""One tree in training: its memory, its threads, and when it grows."""
+
+from __future__ import annotations
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dudo._engine.board import Board
+from dudo._engine.desk import REAL, Desk
+from dudo._engine.freeze import freeze
+from dudo._engine.growth import LOWEST_ON_FACE, complete, grant, most_added_by_a_wish, prune
+from dudo._engine.lanes import LANES
+from dudo._engine.passes import TASKS, run
+from dudo._engine.survey import DROP, SPARE_ROWS
+from dudo._engine.tasks import JOIN, LARGEST_TASK, SMALLEST_TASK, SPLIT, WHOLE, Tasks
+from dudo._engine.tree import NODE, ROOT, Tree
+from dudo._strategy.plan import Plan
+
+_SPLIT_FROM = 1_000_000  # numbers in the pool; in a smaller tree, waking a thread costs more than it saves
+
+
+@dataclass(frozen=True)
+class Growth:
+    """When a move is worth its memory. Pairs are for real strategies and for shadows."""
+
+    every: int = 10  # iterations between surveys
+    gain: float = 5e-5  # the least that a new move must gain, at iteration 100
+    power: float = 1.25  # how fast that falls
+    shadow_gain: float = 0.1
+    use: float = 0.1  # a move is dropped when it is played less often than this, as a share of the least gain
+    shadow_use: float = 0.1
+    most_share: float = 0.02
+    grace: int = 60
+    retry: float = 0.25
+    quota: float = 0.3
+    next_gain: float = 0.25
+    tremble: float = 0.0
+    shadow_tremble: float = 0.0
+    prior_share: float = 0.002
+    shadow_prior_share: float = 0.1
+    honest: float = 0.0
+    least_chance: float = 1e-7
+
+    def settings(self) -> dict[str, Any]:
+        """The part that the kernels read."""
+        names = ("grace", "most_share", "retry", "next_gain", "honest", "least_chance")
+        return {
+            **{name: getattr(self, name) for name in names},
+            "deterrent": 1.0,
+            "tremble": (self.tremble, self.shadow_tremble),
+            "prior_share": (self.prior_share, self.shadow_prior_share),
+        }
+
+
+class Trainer:
+    """Runs CFR on one tree. With `growth` the tree starts small and grows; without, it is complete."""
+
+    def __init__(self, board: Board, tree: Tree, growth: Growth | None, memory: int, splits: bool) -> None:
+        self.board, self.tree, self._growth, self._memory, self._splits = board, tree, growth, memory, splits
+        self.full = False  # whether the memory budget has stopped the growth
+        self._headroom = most_added_by_a_wish(board)
+        self._tasks = Tasks(board, 0)
+        self._desks = [Desk(board, 16, 160, 1024)]
+        self._work_done = 0
+
+    @property
+    def work(self) -> int:
+        return self._work_done + sum(int(desk.job["work"]) for desk in self._desks)
+
+    def plant(self) -> None:
+        """Give an empty tree its first moves."""
+        if self._growth is None:
+            complete(self.board, self.tree)
+        else:
+            desk, seat = self._desks[0], int(self.board.facts["seat"])
+            kinds, faces = np.flatnonzero(self.tree.plays[seat]).tolist(), int(self.board.facts["faces"])
+            wishes = [(np.inf, ROOT, kind, LOWEST_ON_FACE - face) for kind in kinds for face in range(faces)]
+            desk.wishes[: len(wishes)] = wishes
+            desk.job["wishes"] = len(wishes)
+            self._grant(must=True)
+        self.fit_desks(1)
+
+    def step(self, iterations: int, helpers: Executor | None = None, threads: int = 1) -> None:
+        while iterations:
+            every = self._growth.every if self._growth else iterations
+            batch = min(iterations, every - int(self.tree.used["iteration"]) % every)
+            self._walk(batch, False, helpers, threads)
+            iterations -= batch
+            if self._growth and not self.full and self.tree.used["iteration"] % every == 0:
+                self._grow(self._growth, helpers, threads)
+
+    def freeze(self, seat: int, kind: int, row: int) -> Plan:
+        """A shared tree's seats may be frozen on several threads at once."""
+        desk = Desk(self.board, int(self.tree.used["depth"]), 4) if self._splits else self._desks[0]
+        return freeze(self.board, self.tree, desk, seat, kind, row)
+
+    def fit_desks(self, count: int, wishes: int = 0) -> None:
+        """Have at least `count` desks, large enough for the tree as it is now."""
+        desk, used = self._desks[0], self.tree.used
+        seats, faces = self.board.facts.item()[:2]
+        depth, rows = int(used["depth"]) + 1, int(used["value_rows"]) + faces + SPARE_ROWS
+        fits = 2 * (seats + depth) + 3 <= len(desk.reach) and rows <= len(desk.values) and wishes <= len(desk.wishes)
+        if not fits or count > len(self._desks):
+            self._work_done = self.work
+            size = (depth + 4, rows + rows // 2, max(2 * wishes, len(desk.wishes)))
+            self._desks = [Desk(self.board, *size) for _ in range(max(count, len(self._desks)))]
+
+    def _walk(self, rounds: int, surveying: bool, helpers: Executor | None, threads: int) -> None:
+        board, tree, strategies = self.board, self.tree, self.tree.plays.size
+        # Whether to split depends on the tree alone, because the order of the sums does.
+        if not self._splits or tree.used["vectors"] * LANES < _SPLIT_FROM:
+            run(board, tree, self._desks[0], self._tasks, rounds, surveying, WHOLE, 0, strategies)
+            return
+        if not len(self._tasks.node):
+            self._tasks = Tasks(board, 2 * LARGEST_TASK * SMALLEST_TASK)
+        self.fit_desks(threads)
+        tree.settings["task_size"] = tree.nodes["size"][ROOT] // LARGEST_TASK
+        lead, *others = ((board, tree, desk, self._tasks, 1, surveying) for desk in self._desks[:threads])
+        for strategy in np.flatnonzero(tree.plays).tolist() * rounds:
+            run(*lead, SPLIT, strategy, strategy + 1)
+            started = [helpers.submit(run, *other, TASKS, strategy, strategy + 1) for other in others if helpers]
+            try:
+                run(*lead, TASKS, strategy, strategy + 1)
+            finally:
+                for future in started:
+                    if not future.cancel():
+                        future.result()
+            run(*lead, JOIN, strategy, strategy + 1)
+
+    def _grow(self, growth: Growth, helpers: Executor | None, threads: int) -> None:
+        settings = self.tree.settings
+        least = growth.gain * (100 / int(self.tree.used["iteration"])) ** growth.power
+        settings["least_gain"] = least, least * growth.shadow_gain
+        settings["least_use"] = least * growth.use, least * growth.use * growth.shadow_use
+        count = self._survey(helpers, threads)
+
+        lead, quota = self._desks[0], 60 + int(3 * growth.quota * self.tree.used["real_nodes"])
+        if count > quota or self._splits:
+            wishes = np.concatenate([desk.wishes[: desk.job["wishes"]] for desk in self._desks])
+            wishes = wishes[np.lexsort((wishes["kind"], wishes["move"], wishes["node"], -wishes["gain"]))]
+            costly = (wishes["kind"] == REAL) & (wishes["move"] != DROP)
+            wishes = wishes[~costly | (np.cumsum(costly) <= quota)]
+            lead.wishes[: len(wishes)] = wishes
+            lead.job["wishes"] = len(wishes)
+        self._grant(must=False)
+        self.fit_desks(1)
+
+    def _survey(self, helpers: Executor | None, threads: int) -> int:
+        while True:
+            for desk in self._desks:
+                desk.job["wishes"] = 0
+            self._walk(1, True, helpers, threads)
+            count = sum(int(desk.job["wishes"]) for desk in self._desks)
+            if count <= len(self._desks[0].wishes):
+                return count
+            self.fit_desks(1, count)
+
+    def _grant(self, must: bool) -> None:
+        desk, tree, (spare_nodes, spare_vectors) = self._desks[0], self.tree, self._headroom
+        done, count = 0, int(desk.job["wishes"])
+        while True:
+            room = len(tree.nodes) - spare_nodes, len(tree.pool) // LANES - spare_vectors
+            done = grant(self.board, tree, desk, done, *room)
+            if done == count or not self._enlarge(must):
+                break
+        prune(self.board, tree, desk)
+
+    def _enlarge(self, must: bool) -> bool:
+        """Make room for another wish, if the budget allows. Pages that are never written take no memory."""
+        tree, (spare_nodes, spare_vectors) = self.tree, self._headroom
+        nodes, vectors = int(tree.used["nodes"]), int(tree.used["vectors"])
+        allowed = self._memory / (nodes * NODE.itemsize + vectors * LANES * tree.pool.itemsize)
+        if allowed < 1.05 and not must:
+            self.full = True
+            return False
+        factor = 1.0 if must else 4.0 if allowed > 16 else allowed
+        tree.resize(
+            max(len(tree.nodes), int(nodes * factor) + 2 * spare_nodes),
+            max(len(tree.pool) // LANES, int(vectors * factor) + 2 * spare_vectors),
+        )
+        return True

@@ -1,0 +1,196 @@
+"""The store of nodes. A node is a history; it holds the regrets and the average for the move that leads to it.
+
+A node has only some of its legal moves as children. Where a strategy has no move at a node, it calls.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from dudo._engine.board import Board
+from dudo._engine.bundle import Bundle, aligned_empty
+from dudo._engine.compiling import inlined, routine
+from dudo._engine.lanes import LANES, row_at, shifted, store
+from dudo._strategy.plan import NONE
+
+ROOT = 0
+WEIGHTS, AVERAGE, REGRETS = 0, 1, 2  # the rows of a slot; without predictions, the weights are the regrets
+
+NODE = np.dtype(
+    [
+        ("move", np.int32),
+        ("state", np.int32),  # of the bidding; a call or an exact keeps its parent's state and seat
+        ("seat", np.int16),  # to move
+        ("shared", np.int16),  # whether lower bids get this node's answer too, in which case it is never a call
+        ("child", np.int32),
+        ("sibling", np.int32),
+        ("size", np.int32),  # nodes in the subtree
+        ("slot", np.int32, 2),  # by kind: where the move's rows are, in vectors, or NONE if it is not played
+        ("since", np.int32, 2),  # by kind: when the slot was made or, with no slot, when it may be made again
+    ]
+)
+_USED = np.dtype(
+    [(name, np.int64) for name in ("iteration", "nodes", "spare_node", "vectors", "depth", "value_rows", "real_nodes")]
+)
+SETTINGS = np.dtype(
+    [
+        *((name, np.int64) for name in ("rows", "complete", "user_update", "grace", "task_size")),
+        *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
+        # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
+        *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
+        *((name, np.float64, 2) for name in ("least_gain", "least_use", "tremble", "prior_share")),  # by kind
+        ("most_share", np.float64),
+        ("retry", np.float64),
+        ("least_chance", np.float64),
+        ("next_gain", np.float64),
+    ]
+)
+
+
+class Tree(Bundle):
+    """`plays[seat, kind]` says which strategies the tree holds. `low` and `stand_in` come from `floor.py`."""
+
+    def __init__(
+        self, board: Board, settings: np.ndarray, plays: np.ndarray, floor: tuple[np.ndarray, ...], room: tuple[int, int]
+    ) -> None:
+        nodes, vectors = room
+        pool = aligned_empty((vectors * LANES,), board.prior.dtype)
+        super().__init__(
+            used=np.array((0, 1, NONE, 0, 0, 0, 0), _USED),
+            settings=settings,
+            plays=plays,
+            nodes=np.empty(nodes, NODE),
+            pool=pool,
+            links=pool.view(np.int32),  # a spare slot starts with the number of the next
+            spare_slot=np.full(len(plays), NONE, np.int32),  # by seat, since rows differ in width
+            slots=np.zeros(plays.shape, np.int64),  # in use, by seat and kind
+            low=floor[0],
+            stand_in=floor[1],
+            stands_for_others=floor[2],
+        )
+        self.nodes[ROOT] = (NONE, board.facts["state"], board.facts["seat"], 0, NONE, NONE, 1, NONE, 0)
+
+    def resize(self, nodes: int, vectors: int) -> None:
+        if nodes != len(self.nodes):
+            kept = self.nodes[: self.used["nodes"]]
+            self.replace("nodes", np.empty(nodes, NODE))
+            self.nodes[: len(kept)] = kept
+        if vectors * LANES != len(self.pool):
+            kept = self.pool[: self.used["vectors"] * LANES]
+            self.replace("pool", aligned_empty((vectors * LANES,), kept.dtype))
+            self.replace("links", self.pool.view(np.int32))
+            self.pool[: len(kept)] = kept
+
+
+@inlined
+def slot_row(tree: Tree, slot: int, row: int, width: int) -> np.ndarray:
+    return shifted(row_at(tree.pool, np.int64(slot) * LANES), row * width)
+
+
+@inlined
+def find_child(tree: Tree, node: int, move: int) -> int:
+    child = tree.nodes[node].child
+    while child != NONE and tree.nodes[child].move != move:
+        child = tree.nodes[child].sibling
+    return child
+
+
+@inlined
+def count_moves(tree: Tree, node: int, kind: int) -> int:
+    count, child = 0, tree.nodes[node].child
+    while child != NONE:
+        count += tree.nodes[child].slot[kind] != NONE
+        child = tree.nodes[child].sibling
+    return count
+
+
+@routine
+def ensure_child(board: Board, tree: Tree, node: int, move: int) -> int:
+    """The child for `move`, which goes last if it is new."""
+    last, child = NONE, np.int64(tree.nodes[node].child)
+    while child != NONE:
+        if tree.nodes[child].move == move:
+            return child
+        last, child = child, np.int64(tree.nodes[child].sibling)
+
+    child = tree.used.spare_node
+    if child == NONE:
+        child = tree.used.nodes
+        tree.used.nodes += 1
+    else:
+        tree.used.spare_node = tree.nodes[child].sibling
+    parent, new = tree.nodes[node], tree.nodes[child]
+    new.move, new.state, new.seat = move, parent.state, parent.seat
+    new.shared, new.child, new.sibling, new.size = 0, NONE, NONE, 1
+    for kind in range(2):
+        new.slot[kind], new.since[kind] = NONE, 0
+    if move < board.facts.bids:
+        new.state = board.next_state[parent.state, move]
+        new.seat = (parent.seat + 1) % board.facts.seats
+    if last == NONE:
+        parent.child = child
+    else:
+        tree.nodes[last].sibling = child
+    return child
+
+
+@routine
+def ensure_slot(board: Board, tree: Tree, seat: int, node: int, kind: int) -> None:
+    """Let `seat`'s strategy of this kind play the move that leads to `node`."""
+    if tree.nodes[node].slot[kind] != NONE:
+        return
+    floats = tree.settings.rows * board.width[seat]
+    slot = np.int64(tree.spare_slot[seat])
+    if slot == NONE:
+        slot = tree.used.vectors
+        tree.used.vectors += floats // LANES
+    else:
+        tree.spare_slot[seat] = tree.links[slot * LANES]
+    rows = row_at(tree.pool, slot * LANES)
+    for start in range(0, floats, LANES):
+        store(rows, start, 0)
+    tree.nodes[node].slot[kind] = slot
+    tree.nodes[node].since[kind] = tree.used.iteration
+    tree.slots[seat, kind] += 1
+
+
+@inlined
+def free_slot(tree: Tree, seat: int, node: int, kind: int) -> None:
+    slot = np.int64(tree.nodes[node].slot[kind])
+    if slot != NONE:
+        tree.links[slot * LANES] = tree.spare_slot[seat]
+        tree.spare_slot[seat] = slot
+        tree.nodes[node].slot[kind] = NONE
+        tree.slots[seat, kind] -= 1
+
+
+@routine
+def free_children(tree: Tree, node: int) -> None:
+    child = np.int64(tree.nodes[node].child)
+    tree.nodes[node].child = NONE
+    while child != NONE:
+        free_children(tree, child)
+        for kind in range(2):
+            free_slot(tree, tree.nodes[node].seat, child, kind)
+        following = np.int64(tree.nodes[child].sibling)
+        tree.nodes[child].sibling = tree.used.spare_node
+        tree.used.spare_node = child
+        child = following
+
+
+@routine
+def take_stock(tree: Tree, node: int, depth: int, value_rows: int) -> None:
+    """Record the subtree's size, and how much of a desk a walk of it can need."""
+    value_rows += 5 + max(count_moves(tree, node, 0), count_moves(tree, node, 1))
+    tree.used.depth = max(tree.used.depth, depth + 1)
+    tree.used.value_rows = max(tree.used.value_rows, value_rows)
+    tree.used.real_nodes += tree.plays[tree.nodes[node].seat, 0]
+    size, child = 1, np.int64(tree.nodes[node].child)
+    while child != NONE:
+        if tree.nodes[child].child == NONE:
+            tree.nodes[child].size = 1
+        else:
+            take_stock(tree, child, depth + 1, value_rows)
+        size += tree.nodes[child].size
+        child = np.int64(tree.nodes[child].sibling)
+    tree.nodes[node].size = size

@@ -1,0 +1,1 @@
+"""Solving one round, and measuring any strategy for it."""

@@ -1,0 +1,199 @@
+"""The trees of one solve, and their measurement.
+
+A complete tree holds every seat's real strategy. Grown, two seats get a tree each, in which that seat's real
+strategy meets the other's shadow. More seats share one tree that holds both strategies of each.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from dudo._engine.board import Round
+from dudo._engine.desk import REAL, SHADOW
+from dudo._engine.floor import floor_tables, floors
+from dudo._engine.lanes import LANES
+from dudo._engine.respond import Judge
+from dudo._engine.trainer import Growth, Trainer
+from dudo._engine.tree import AVERAGE, SETTINGS, Tree
+from dudo._engine.user_update import compile_update
+from dudo._game.game import Game
+from dudo._solving.algorithm import Algorithm
+from dudo._solving.setup import Setup
+from dudo._solving.sizing import complete_size
+from dudo._strategy.plan import Plan
+
+Result = TypeVar("Result")
+
+FOR_TWO = Growth()
+FOR_MORE = Growth(gain=1e-4, power=1.0, shadow_gain=1.0, shadow_prior_share=0.01, honest=0.3)
+
+_TREE_SHARE = 0.45  # of the memory budget; the rest is for frozen copies
+_THREADS_FROM = 30_000  # numbers in a tree
+_FIRST_STALL_CHECK = 200
+_STALLED = 0.8  # of the exploitability, left after twice the iterations
+
+
+@dataclass(frozen=True)
+class Measurement:
+    iterations: int
+    plans: tuple[Plan, ...]
+    responses: tuple[float, ...]  # what each seat's best response gets
+    exploitability: float
+
+
+class Forest:
+    def __init__(self, round_: Round, setup: Setup, growth: Growth | None = None) -> None:
+        self.round, self.setup = round_, setup
+        seats = round_.game.seats
+        self._growth = None if setup.complete else growth or (FOR_TWO if seats == 2 else FOR_MORE)
+        self.is_duel = seats == 2 and not setup.complete
+        self._board = round_.board(np.float64 if setup.complete else np.float32)
+        self._floors = floors(round_)[-1 if setup.complete else 0 :]
+        update = setup.algorithm.update
+        self._user_update = update and compile_update(update, self._board.prior.dtype)
+        payoffs = round_.game._payoffs if round_.payoffs is None else round_.payoffs
+        self.payoff_sum = float(payoffs[0, 0, 0].sum())
+        self._pool: ThreadPoolExecutor | None = None
+        self._latest: Measurement | None = None
+
+        self.iterations = 0
+        self.floor = 0
+        self.earlier_work = 0
+        self.stall_check, self.at_last_check = _FIRST_STALL_CHECK, math.inf
+        self.trainers: list[Trainer] = []
+        self.replant()
+
+    @property
+    def work(self) -> int:
+        """A repeatable count of the operations so far."""
+        return self.earlier_work + sum(trainer.work for trainer in self.trainers)
+
+    def replant(self) -> None:
+        """Start from nothing, at the current floor."""
+        self.earlier_work, self.trainers = self.work, []
+        seats, setup = self.round.game.seats, self.setup
+        if self.is_duel:
+            casts = [[[seat == real, seat != real] for seat in range(seats)] for real in range(seats)]
+        else:
+            casts = [[[True, not setup.complete]] * seats]
+        room = 1024, 8192
+        if setup.complete:
+            size = complete_size(self.round.game)
+            room = int(size.nodes), int(size.row_numbers) * setup.rows // LANES
+        floor = floor_tables(self.round, self._floors[self.floor])
+        for cast in casts:
+            tree = Tree(self._board, self._settings(), np.array(cast), floor, room)
+            memory = int(setup.memory * _TREE_SHARE / len(casts))
+            self.trainers.append(Trainer(self._board, tree, self._growth, memory, splits=not self.is_duel))
+            self.trainers[-1].plant()
+
+    def step(self, iterations: int) -> None:
+        while iterations:
+            batch = iterations
+            if self.floor + 1 < len(self._floors):
+                if self._age() == self.stall_check:
+                    self._lower_floor_if_stalled()
+                    continue
+                batch = min(batch, self.stall_check - self._age())
+            if self.is_duel:
+                self._each([functools.partial(trainer.step, batch) for trainer in self.trainers])
+            else:
+                self.trainers[0].step(batch, self._helpers(), self.setup.threads)
+            self.iterations += batch
+            iterations -= batch
+
+    def until_stall_check(self) -> float:
+        """Iterations before the trees measure themselves, and may start again."""
+        left = self.stall_check - self._age()
+        return left if left and self.floor + 1 < len(self._floors) else math.inf
+
+    def plans(self, row: int = AVERAGE) -> tuple[Plan, ...]:
+        seats = range(self.round.game.seats)
+        return tuple(self._each([functools.partial(self._trainer(seat).freeze, seat, REAL, row) for seat in seats]))
+
+    def sparring_plans(self) -> tuple[Plan, ...] | None:
+        """For each of two seats, the average of the free opponent that it was trained against."""
+        if not self.is_duel:
+            return None
+        freezes = [functools.partial(self.trainers[seat].freeze, 1 - seat, SHADOW, AVERAGE) for seat in range(2)]
+        return tuple(self._each(freezes))
+
+    def measure(self) -> Measurement:
+        if self._latest is None or self._latest.iterations != self.iterations:
+            self._latest = None
+            plans = self.plans()
+            judge = Judge(self.round, plans, max(int(trainer.tree.used["depth"]) for trainer in self.trainers))
+            judges = [judge.twin() if seat and self._helpers() else judge for seat in range(len(plans))]
+            responses = self._each([functools.partial(each.value, seat, True) for seat, each in enumerate(judges)])
+            nash_conv = sum(responses) - self.payoff_sum
+            self._latest = Measurement(self.iterations, plans, tuple(responses), max(nash_conv, 0.0) / len(plans))
+        return self._latest
+
+    def _trainer(self, seat: int) -> Trainer:
+        return self.trainers[seat if self.is_duel else 0]
+
+    def _age(self) -> int:
+        return int(self.trainers[0].tree.used["iteration"])
+
+    def _lower_floor_if_stalled(self) -> None:
+        exploitability = self.measure().exploitability
+        if exploitability > _STALLED * self.at_last_check and not any(trainer.full for trainer in self.trainers):
+            self.floor += 1
+            self.stall_check, self.at_last_check = _FIRST_STALL_CHECK, math.inf
+            self.replant()
+        else:
+            self.stall_check, self.at_last_check = 2 * self.stall_check, exploitability
+
+    def _helpers(self) -> ThreadPoolExecutor | None:
+        large = any(trainer.tree.used["vectors"] * LANES >= _THREADS_FROM for trainer in self.trainers)
+        if self._pool is None and large and self.setup.threads > 1:
+            self._pool = ThreadPoolExecutor(self.setup.threads - 1, "dudo")
+        return self._pool
+
+    def _each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+        """Run independent jobs, on several threads where they are large enough."""
+        pool = self._helpers()
+        if pool is None:
+            return [job() for job in jobs]
+        futures = {index: pool.submit(job) for index, job in enumerate(jobs) if index}
+        results = {0: jobs[0]()}
+        for index in reversed(futures):
+            if futures[index].cancel():
+                results[index] = jobs[index]()
+        return [results[index] if index in results else futures[index].result() for index in range(len(jobs))]
+
+    def _settings(self) -> np.ndarray:
+        algorithm, growth = self.setup.algorithm, self._growth
+        values: dict[str, Any] = {
+            "rows": self.setup.rows,
+            "complete": self.setup.complete,
+            "user_update": self._user_update.address if self._user_update else 0,
+            "alpha": algorithm.alpha,
+            "beta": algorithm.beta,
+            "gamma": algorithm.gamma,
+            "prediction": algorithm.prediction,
+            "honest": 1.0,
+            # A tied regret that rounds to a tiny positive number would turn a uniform strategy pure.
+            "flush_below": 1e-14 if growth is None else 1e-20,
+        }
+        if growth is not None:
+            values.update(growth.settings())
+        settings = np.zeros((), SETTINGS)
+        for name, value in values.items():
+            settings[name] = value
+        return settings
+
+
+@functools.cache
+def compile_engine(complete: bool) -> None:
+    """Compile or load every kernel that a solve uses, so that its clock can leave that out."""
+    forest = Forest(Round(Game((1, 1), "plain", 2)), Setup(Algorithm("cfr+"), complete, 1 << 24, 1))
+    forest.step(FOR_TWO.every)
+    forest.measure()

@@ -1,0 +1,78 @@
+"""Checks of the limits that a user sets on a solve."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+from dudo._errors import DudoError
+
+DEFAULT_TARGET = 1e-4
+DEFAULT_SECONDS = 60.0
+_DEFAULT_MEMORY = 3_500_000_000
+_LEAST_MEMORY = 1_000_000
+_MOST_THREADS = 256
+_SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?")
+
+
+def check_amount(name: str, value: Any) -> float | None:
+    """A target or a time: None, or a finite number from zero up."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        raise DudoError(f"{name} must be a finite number, zero or more, not {value!r}")
+    return float(value)
+
+
+def check_count(name: str, value: Any, least: int = 1) -> int:
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole or value < least:
+        raise DudoError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return int(value)
+
+
+def check_measure_at(measure_at: Any) -> list[int] | None:
+    if measure_at is None:
+        return None
+    if isinstance(measure_at, str) or not isinstance(measure_at, Iterable):
+        raise DudoError(f"measure_at must be a list of iteration numbers, not {measure_at!r}")
+    return sorted({check_count("each of measure_at", iteration) for iteration in measure_at})
+
+
+def check_threads(threads: Any) -> int:
+    if threads is not None:
+        return min(check_count("threads", threads), _MOST_THREADS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, 8)  # a walk has too few large subtrees to keep more busy
+
+
+def check_memory(memory: Any) -> int:
+    """Bytes, from a number or from text such as "2GB". The default leaves half the machine free."""
+    if memory is None:
+        return min(_DEFAULT_MEMORY, _machine_memory() // 2)
+    size = memory
+    if isinstance(memory, str) and (parts := _SIZE.fullmatch(memory.strip().lower())):
+        number, prefix, binary = parts.groups()
+        size = float(number) * (1024 if binary else 1000) ** (" kmgt".index(prefix) if prefix else 0)
+    if isinstance(size, bool) or not isinstance(size, Real) or not _LEAST_MEMORY <= float(size) < math.inf:
+        raise DudoError(f"memory must be a size of at least 1MB, such as 500MB or 2GB, not {memory!r}")
+    return int(float(size))
+
+
+def describe_size(size: float) -> str:
+    for unit in ("bytes", "kB", "MB", "GB", "TB", "PB"):
+        if size < 999.5:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:.3g} EB"
+
+
+def _machine_memory() -> int:
+    try:
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError, OSError):
+        return 2 * _DEFAULT_MEMORY

@@ -1,0 +1,69 @@
+"""What a solve will run, decided and checked before Numba is imported."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from dudo._errors import DudoError
+from dudo._game.game import Game
+from dudo._solving.algorithm import Algorithm, describe_algorithm, resolve_algorithm
+from dudo._solving.limits import check_memory, check_threads, describe_size
+from dudo._solving.sizing import complete_size
+
+TREES = ("auto", "complete", "grown")
+_FOR_GROWN = Algorithm("cfr+", gamma=5)
+_FOR_COMPLETE = Algorithm("pcfr+", gamma=5)
+_MOST_NODES = 2**31 - 1
+_FLOAT32_TARGET = 1e-6  # below this, a grown tree's rounding gets in the way
+_QUICK_NODES = 100_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    algorithm: Algorithm
+    complete: bool
+    memory: int
+    threads: int
+
+    @property
+    def rows(self) -> int:
+        """For each move: weights, the average and, where the weights include a prediction, the regrets."""
+        return 3 if self.algorithm.prediction else 2
+
+    def describe(self) -> dict[str, Any]:
+        return {**describe_algorithm(self.algorithm), "tree": "complete" if self.complete else "grown"}
+
+
+def check_game(game: Any) -> None:
+    if not isinstance(game, Game):
+        raise DudoError(f"expected a dudo.Game, such as Game(dice=(2, 1)), not a {type(game).__name__}")
+
+
+def choose_setup(
+    game: Game,
+    algorithm: Algorithm | str | None = None,
+    tree: str = "auto",
+    memory: int | str | None = None,
+    threads: int | None = None,
+    target: float | None = None,
+) -> Setup:
+    check_game(game)
+    if tree not in TREES:
+        raise DudoError(f"unknown tree {tree!r}: choose from {', '.join(TREES)}")
+    complete = tree == "complete" or (tree == "auto" and algorithm is not None)
+    if tree == "auto" and not complete and target is not None and 0 < target < _FLOAT32_TARGET and game.seats == 2:
+        size = complete_size(game)
+        complete = size.nodes <= _QUICK_NODES and size.memory(3) <= check_memory(memory)
+    if algorithm is None:
+        algorithm = _FOR_COMPLETE if complete else _FOR_GROWN
+    setup = Setup(resolve_algorithm(algorithm), complete, check_memory(memory), check_threads(threads))
+    if complete:
+        size = complete_size(game)
+        needed = size.memory(setup.rows)
+        if needed > setup.memory or max(size.nodes, size.row_numbers * setup.rows / 8) > _MOST_NODES:
+            raise DudoError(
+                f"the complete tree has {size.histories:.3g} histories and would need {describe_size(needed)} of "
+                f"memory, but the budget is {describe_size(setup.memory)}: use the grown tree (--tree grown)"
+            )
+    return setup
