@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,29 @@ class Round:
     priors: Sequence[np.ndarray] | None = None
     state: int = 0
     seat: int = 0
+    _boards: dict[Any, Board] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def payoff_table(self) -> np.ndarray:
+        return self.game._payoffs if self.payoffs is None else self.payoffs
+
+    @property
+    def payoff_sum(self) -> float:
+        return float(self.payoff_table[0, 0, 0].sum())
+
+    def standardised(self) -> Round:
+        """With payoffs shifted and scaled to be like a lone round's, so that one set of thresholds fits them all."""
+        if self.payoffs is None:
+            return self
+        return replace(self, payoffs=self._centred() / self.payoff_scale)
+
+    @property
+    def payoff_scale(self) -> float:
+        """What a call puts at stake, as a multiple of what it does in a lone round."""
+        return float(np.ptp(self._centred()[:, 0]) / np.ptp(self.game._payoffs[:, 0])) or 1.0
+
+    def _centred(self) -> np.ndarray:
+        return self.payoff_table - self.payoff_table[:, 0].mean(axis=(0, 1))
 
     def prior(self, seat: int) -> np.ndarray:
         return self.game._deal(seat).prior if self.priors is None else self.priors[seat]
@@ -34,7 +57,9 @@ class Round:
     def board(self, dtype: Any) -> Board:
         if self.payoffs is None and self.priors is None and not self.state and not self.seat:
             return _whole_board(self.game, dtype)
-        return Board(self, dtype)
+        if dtype not in self._boards:
+            self._boards[dtype] = Board(self, dtype)
+        return self._boards[dtype]
 
 
 @functools.lru_cache(maxsize=16)
@@ -57,7 +82,7 @@ class Board(Bundle):
             prior[seat, : len(deal.hands)] = round_.prior(seat)
             matches[seat, :, : len(deal.hands)] = deal.matches
 
-        payoffs = game._payoffs if round_.payoffs is None else round_.payoffs
+        payoffs = round_.payoff_table
         by_seat = np.zeros((game.seats, game.seats, 2, payoffs.shape[2] + ROW_MULTIPLE), dtype)
         by_seat[..., :-ROW_MULTIPLE] = payoffs.transpose(3, 0, 1, 2)
         # If a bidder is never worse off for more matching dice, the lowest of the called bids on a face is the best.

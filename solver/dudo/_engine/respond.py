@@ -50,7 +50,7 @@ class Judge:
     def __init__(self, round_: Round, plans: Sequence[Plan], depth: int | None = None) -> None:
         if depth is None:
             depth = max(sum(1 for _ in plan.levels()) for plan in plans)
-        self._depth = depth + 3  # the responder's turn beyond the plans, its bid, and the call
+        self.depth, self._depth = depth, depth + 3  # the responder's turn beyond the plans, its bid, and the call
         self._board = round_.board(np.float64)
         self._plans = [_PlanArrays(**plan._asdict()) for plan in plans]
         self._start = round_.state, round_.seat
@@ -73,7 +73,15 @@ class Judge:
     def value(self, seat: int, responds: bool, notes: Notes = _NO_NOTES) -> float:
         """What `seat` gets by following its plan, or by a best response to the others."""
         self._profile.nodes[0] = 0
-        return _start(self._board, self._desk, self._profile, self._plans[0], notes, self._board.prior, seat, responds, *self._start)
+        if responds:
+            self._profile.nodes[0, seat] = NONE
+        arrays = self._board, self._desk, self._profile, self._plans[0], notes
+        return _start(*arrays, self._board.prior, seat, responds, *self._start)
+
+    def hand_values(self, seat: int, notes: Notes = _NO_NOTES) -> np.ndarray:
+        """`[hand]`: what `seat` gets by following its plan."""
+        self.value(seat, False, notes)
+        return self._desk.values[0].copy()
 
     def best_values(self, seat: int, nodes: Sequence[int], reach: np.ndarray, state: int, mover: int) -> np.ndarray:
         """`[hand]`: a best response's counterfactual values from a later history on, given each plan's node."""

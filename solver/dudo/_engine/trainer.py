@@ -17,6 +17,7 @@ from dudo._engine.passes import TASKS, run
 from dudo._engine.survey import DROP, SPARE_ROWS
 from dudo._engine.tasks import JOIN, LARGEST_TASK, SMALLEST_TASK, SPLIT, WHOLE, Tasks
 from dudo._engine.tree import NODE, ROOT, Tree
+from dudo._engine.walk import WORK_PER_NODE
 from dudo._strategy.plan import Plan
 
 _SPLIT_FROM = 1_000_000  # numbers in the pool; in a smaller tree, waking a thread costs more than it saves
@@ -69,6 +70,11 @@ class Trainer:
     @property
     def work(self) -> int:
         return self._work_done + sum(int(desk.job["work"]) for desk in self._desks)
+
+    @property
+    def size(self) -> int:
+        """The work of an iteration that skips nothing."""
+        return int(self.tree.nodes["size"][ROOT]) * (int(self.board.width.max()) + WORK_PER_NODE) * len(self.board.width)
 
     def plant(self) -> None:
         """Give an empty tree its first moves."""

@@ -19,7 +19,7 @@ from dudo._engine.tree import AVERAGE, WEIGHTS, Tree, count_moves, slot_row
 from dudo._strategy.plan import NONE
 
 _NEGLIGIBLE = 1e-13  # a grown tree skips what the other seats reach less often than this
-_WORK_PER_NODE = 48  # in hands
+WORK_PER_NODE = 48  # in hands
 
 
 @routine
@@ -33,7 +33,7 @@ def walk(board: Board, tree: Tree, desk: Desk, tasks: Tasks, node: int, depth: i
             return
         if job.phase == SPLIT:
             return
-    job.work += width + _WORK_PER_NODE
+    job.work += width + WORK_PER_NODE
     if here.child == NONE or (mover == me and count_moves(tree, node, job.kind) == 0):
         _end(board, tree, desk, node, free, out)
         return

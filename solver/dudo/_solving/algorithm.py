@@ -81,7 +81,7 @@ class Algorithm:
         return f"{self.name} ({', '.join(changes)})" if changes else self.name
 
 
-ALGORITHM_NAMES = tuple(_NAMED)
+ALGORITHMS = tuple(_NAMED)
 
 
 def resolve_algorithm(algorithm: Algorithm | str) -> Algorithm:

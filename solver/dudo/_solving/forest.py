@@ -21,7 +21,7 @@ from dudo._engine.floor import floor_tables, floors
 from dudo._engine.lanes import LANES
 from dudo._engine.respond import Judge
 from dudo._engine.trainer import Growth, Trainer
-from dudo._engine.tree import AVERAGE, SETTINGS, Tree
+from dudo._engine.tree import AVERAGE, SETTINGS, WEIGHTS, Tree
 from dudo._engine.user_update import compile_update
 from dudo._game.game import Game
 from dudo._solving.algorithm import Algorithm
@@ -36,6 +36,8 @@ FOR_MORE = Growth(gain=1e-4, power=1.0, shadow_gain=1.0, shadow_prior_share=0.01
 
 _TREE_SHARE = 0.45  # of the memory budget; the rest is for frozen copies
 _THREADS_FROM = 30_000  # numbers in a tree
+_WORK_PER_SECOND = 1.2e9
+_BATCH_SECONDS = 0.25
 _FIRST_STALL_CHECK = 200
 _STALLED = 0.8  # of the exploitability, left after twice the iterations
 
@@ -46,6 +48,7 @@ class Measurement:
     plans: tuple[Plan, ...]
     responses: tuple[float, ...]  # what each seat's best response gets
     exploitability: float
+    judge: Judge | None = None
 
 
 class Forest:
@@ -54,26 +57,30 @@ class Forest:
         seats = round_.game.seats
         self._growth = None if setup.complete else growth or (FOR_TWO if seats == 2 else FOR_MORE)
         self.is_duel = seats == 2 and not setup.complete
-        self._board = round_.board(np.float64 if setup.complete else np.float32)
+        self._board = round_.board(np.float64) if setup.complete else round_.standardised().board(np.float32)
         self._floors = floors(round_)[-1 if setup.complete else 0 :]
         update = setup.algorithm.update
         self._user_update = update and compile_update(update, self._board.prior.dtype)
-        payoffs = round_.game._payoffs if round_.payoffs is None else round_.payoffs
-        self.payoff_sum = float(payoffs[0, 0, 0].sum())
         self._pool: ThreadPoolExecutor | None = None
         self._latest: Measurement | None = None
 
         self.iterations = 0
         self.floor = 0
-        self.earlier_work = 0
+        self.earlier_work = 0.0
         self.stall_check, self.at_last_check = _FIRST_STALL_CHECK, math.inf
         self.trainers: list[Trainer] = []
         self.replant()
 
     @property
-    def work(self) -> int:
-        """A repeatable count of the operations so far."""
-        return self.earlier_work + sum(trainer.work for trainer in self.trainers)
+    def work(self) -> float:
+        """A repeatable count of the operations so far, in units of about a second."""
+        return self.earlier_work + sum(trainer.work for trainer in self.trainers) / _WORK_PER_SECOND
+
+    def batch(self) -> int:
+        """How many iterations to run before looking at the clock and the keyboard again."""
+        per_iteration = sum(trainer.size for trainer in self.trainers) / _WORK_PER_SECOND
+        most = _BATCH_SECONDS / per_iteration
+        return max(1, int(most if self.setup.complete else min(most, max(10, self._age() // 4))))
 
     def replant(self) -> None:
         """Start from nothing, at the current floor."""
@@ -114,8 +121,8 @@ class Forest:
         left = self.stall_check - self._age()
         return left if left and self.floor + 1 < len(self._floors) else math.inf
 
-    def plans(self, row: int = AVERAGE) -> tuple[Plan, ...]:
-        seats = range(self.round.game.seats)
+    def plans(self, current: bool = False) -> tuple[Plan, ...]:
+        seats, row = range(self.round.game.seats), WEIGHTS if current else AVERAGE
         return tuple(self._each([functools.partial(self._trainer(seat).freeze, seat, REAL, row) for seat in seats]))
 
     def sparring_plans(self) -> tuple[Plan, ...] | None:
@@ -132,9 +139,19 @@ class Forest:
             judge = Judge(self.round, plans, max(int(trainer.tree.used["depth"]) for trainer in self.trainers))
             judges = [judge.twin() if seat and self._helpers() else judge for seat in range(len(plans))]
             responses = self._each([functools.partial(each.value, seat, True) for seat, each in enumerate(judges)])
-            nash_conv = sum(responses) - self.payoff_sum
-            self._latest = Measurement(self.iterations, plans, tuple(responses), max(nash_conv, 0.0) / len(plans))
+            nash_conv = sum(responses) - self.round.payoff_sum
+            exploitability = max(nash_conv, 0.0) / len(plans)
+            self._latest = Measurement(self.iterations, plans, tuple(responses), exploitability, judge)
         return self._latest
+
+    def values(self, measured: Measurement) -> tuple[float, ...]:
+        """What each seat gets when all follow the measured plans."""
+        judge = measured.judge or Judge(self.round, measured.plans)
+        return tuple(judge.value(seat, False) for seat in range(len(measured.plans)))
+
+    @property
+    def is_full(self) -> bool:
+        return any(trainer.full for trainer in self.trainers)
 
     def _trainer(self, seat: int) -> Trainer:
         return self.trainers[seat if self.is_duel else 0]
@@ -144,7 +161,7 @@ class Forest:
 
     def _lower_floor_if_stalled(self) -> None:
         exploitability = self.measure().exploitability
-        if exploitability > _STALLED * self.at_last_check and not any(trainer.full for trainer in self.trainers):
+        if exploitability > _STALLED * self.at_last_check and not self.is_full:
             self.floor += 1
             self.stall_check, self.at_last_check = _FIRST_STALL_CHECK, math.inf
             self.replant()

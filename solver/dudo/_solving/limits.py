@@ -6,6 +6,7 @@ import math
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -17,6 +18,33 @@ _DEFAULT_MEMORY = 3_500_000_000
 _LEAST_MEMORY = 1_000_000
 _MOST_THREADS = 256
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """`work` is a repeatable stand-in for `seconds`: a count of operations, in units of about a second."""
+
+    target: float | None = None
+    seconds: float | None = None
+    iterations: int | None = None
+    work: float | None = None
+    measure_at: list[int] | None = None
+
+    @property
+    def free_schedule(self) -> bool:
+        """Whether the clock may prompt a measurement, which would make the result depend on it."""
+        return self.iterations is None and self.work is None and self.measure_at is None
+
+
+def check_limits(target: Any, seconds: Any, iterations: Any, work: Any, measure_at: Any) -> Limits:
+    target, seconds, work = check_amount("target", target), check_amount("seconds", seconds), check_amount("work", work)
+    iterations = None if iterations is None else check_count("iterations", iterations)
+    if seconds is None and iterations is None and work is None:
+        if target is None:
+            target, seconds = DEFAULT_TARGET, DEFAULT_SECONDS
+        elif target == 0:
+            raise DudoError("a target of 0 may never be met: give a positive target, or a limit in seconds as well")
+    return Limits(target, seconds, iterations, work, check_measure_at(measure_at))
 
 
 def check_amount(name: str, value: Any) -> float | None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -86,3 +86,12 @@ class Plan(NamedTuple):
             edges = np.repeat(self.first[nodes] - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
             children = self.child[edges]
             nodes = children[children != NONE].astype(np.int64)
+
+
+def pack_each(prefix: str, by_seat: Sequence[Any]) -> dict[str, np.ndarray]:
+    """One named tuple of arrays for each seat, as the members of a file."""
+    return {f"{prefix}{seat}_{name}": part for seat, each in enumerate(by_seat) for name, part in each._asdict().items()}
+
+
+def unpack_each(prefix: str, kind: Any, seats: int, arrays: Mapping[str, np.ndarray]) -> tuple[Any, ...]:
+    return tuple(kind(*(arrays[f"{prefix}{seat}_{name}"] for name in kind._fields)) for seat in range(seats))

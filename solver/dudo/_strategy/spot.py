@@ -21,3 +21,6 @@ class Spot:
     beliefs: tuple[np.ndarray, ...]  # for each seat, a distribution over its hands
     chance: float  # that the other seats' play comes here
     own_reach: np.ndarray  # for each hand, the chance that its own play comes here
+    # Only from a re-solve. For each seat and hand: the expected payoff from here on, and the chance of losing no die.
+    outlook: tuple[np.ndarray, ...] = ()
+    safety: tuple[np.ndarray, ...] = ()
