@@ -1,0 +1,127 @@
+"""`dudo advise`: what to do with a hand, for a person or for a bot on standard input."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from dudo._cli.common import add_game_arguments, game_from, load_from, print_json, progress_bar
+from dudo._errors import DudoError
+
+if TYPE_CHECKING:
+    from dudo import Game, Match, Solution
+    from dudo._advice.answer import Advice
+
+_QUESTION_FIELDS = ("dice", "rules", "faces", "palifico", "hand", "bids", "last_bids", "seconds")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_game_arguments(parser, required=False)
+    parser.add_argument("--hand", nargs="+", action=_Joined, metavar="13356", help="your dice")
+    bids = parser.add_mutually_exclusive_group()
+    bids.add_argument("--bids", metavar='"two 3s, four 5s"', help="the whole round so far; --dice starts at the opener")
+    bids.add_argument("--last-bids", metavar='"nine 4s"', help="only the latest bids; --dice starts at you")
+    parser.add_argument(
+        "--from",
+        dest="source",
+        metavar="DIR",
+        help="what `dudo solve` or `dudo match` saved (default: solve, and cache)",
+    )
+    parser.add_argument("--seconds", type=float, metavar="S", help="about how long to solve; 0 goes by the odds alone")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--stdin", action="store_true", help="answer each JSON line of standard input; other options are its defaults"
+    )
+
+
+class _Joined(argparse.Action):
+    """Takes ``--hand 1 3 3`` as if it had been quoted."""
+
+    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
+        setattr(namespace, self.dest, " ".join(values))
+
+
+def run(args: argparse.Namespace) -> int:
+    source = None if args.source is None else load_from(args.source)
+    if args.stdin:
+        _serve(args, source)
+        return 0
+    with progress_bar("Solving (the first run also compiles)") as progress:
+        advice = _ask(args, source, progress)
+    if args.json:
+        print_json(advice)
+    else:
+        print(advice)
+    return 0
+
+
+def _ask(
+    question: argparse.Namespace, source: Solution | Match | None, progress: Callable[[Any], None] | None = None
+) -> Advice:
+    from dudo._advice import advise
+
+    game = _game(question, source)
+    if question.hand is None:
+        raise DudoError("say which dice you hold, as in --hand 13356")
+    history = () if question.bids is None else question.bids
+    return advise(
+        game,
+        question.hand,
+        history,
+        last_bids=question.last_bids,
+        solution=source,
+        seconds=question.seconds,
+        progress=progress,
+    )
+
+
+def _game(question: argparse.Namespace, source: Solution | Match | None) -> Game:
+    """The game asked about. What the question leaves out is as in the saved result."""
+    if source is None:
+        return game_from(question)
+    saved = source.game
+    if question.dice is None and question.last_bids is not None and len(set(saved.dice)) > 1:
+        raise DudoError("with --last-bids, say which seat is yours: give --dice, starting with your own")
+    given = {name: value for name in ("dice", "rules", "faces") if (value := getattr(question, name)) is not None}
+    palifico = question.palifico or saved.palifico
+    options = {"dice": saved.dice, "rules": saved.rules, "faces": saved.faces, "palifico": palifico} | given
+    return game_from(argparse.Namespace(**options))
+
+
+def _serve(defaults: argparse.Namespace, source: Solution | Match | None) -> None:
+    """One line out for each line in, whatever it holds, so that a bot never waits for an answer that is not coming."""
+    for line in getattr(sys.stdin, "buffer", sys.stdin):  # bytes, so that one undecodable line ends nothing
+        reply: dict[str, Any] = {}
+        try:
+            fields = _read_object(line)
+            if "id" in fields:
+                reply["id"] = fields.pop("id")
+            reply |= _ask(_question(fields, defaults), source)
+        except (DudoError, OSError, MemoryError) as error:
+            reply["error"] = str(error) or "out of memory"
+        print_json(reply)
+
+
+def _read_object(line: bytes | str) -> dict[str, Any]:
+    try:
+        fields = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise DudoError(f"the line is not JSON: {error}") from error
+    if not isinstance(fields, dict):
+        raise DudoError('a line must be a JSON object, such as {"dice": [5, 5], "hand": "13356", "bids": ["2x3"]}')
+    if isinstance(fields.get("id"), list | dict):
+        raise DudoError("an id must be text or a number")
+    return fields
+
+
+def _question(fields: dict[str, Any], defaults: argparse.Namespace) -> argparse.Namespace:
+    given = {"bids" if name == "history" else name.replace("-", "_"): value for name, value in fields.items()}
+    if unknown := [name for name in given if name not in _QUESTION_FIELDS]:
+        raise DudoError(f"there is no field {unknown[0]!r}: choose from {', '.join(_QUESTION_FIELDS)}, id")
+    given = {name: value for name, value in given.items() if value is not None}
+    if given.keys() & {"bids", "last_bids"}:
+        given = {"bids": None, "last_bids": None} | given
+    return argparse.Namespace(**(vars(defaults) | given))

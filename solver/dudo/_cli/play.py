@@ -1,0 +1,50 @@
+"""`dudo play`: a match against the solver."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import secrets
+import sys
+
+from dudo._cli.common import add_game_arguments, game_from, progress_bar
+from dudo._errors import DudoError
+
+# The opponents share this between two of the person's turns, so that a full table is no slower than a duel.
+_SECONDS_A_LAP = 1.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_game_arguments(parser, required=False)
+    parser.add_argument("--players", type=int, choices=range(2, 7), metavar="N", help="2 to 6, with five dice each")
+    parser.add_argument("--seed", type=int, metavar="N", help="the same seed and moves replay a match")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        metavar="S",
+        help=f"about how long an opponent thinks (default: {_SECONDS_A_LAP:g}, shared among them)",
+    )
+    parser.epilog = "Your dice come first in --dice. The default is 5,5."
+
+
+def run(args: argparse.Namespace) -> int:
+    from dudo._advice.effort import check_thinking_time
+    from dudo._players.solver import warm_up
+    from dudo._players.terminal import TerminalMatch
+    from dudo._solving.limits import check_count
+
+    if args.dice is None:
+        args.dice = [5] * (args.players or 2)
+    game = game_from(args)
+    if args.players not in (None, game.seats):
+        raise DudoError(f"--players is {args.players}, but --dice names {game.seats} players")
+    seconds = _SECONDS_A_LAP / (game.seats - 1) if args.seconds is None else args.seconds
+    seed = secrets.randbelow(10**6) if args.seed is None else check_count("the seed", args.seed, least=0)
+    match = TerminalMatch(game, seed, check_thinking_time(seconds))
+
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # a stray byte is one more slip
+    with progress_bar("Getting ready (the first run compiles the solver)"):
+        warm_up(game)
+    match.play()
+    return 0
