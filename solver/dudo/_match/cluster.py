@@ -1,0 +1,36 @@
+"""Reach a Dask cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from dudo._errors import DudoError
+
+_CONNECT_SECONDS = 5
+_FIRST_WORKER_SECONDS = 30
+
+
+@contextmanager
+def dask_client(address: str) -> Iterator[Any]:
+    """A client of the scheduler at `address`, once that has a worker."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise DudoError("a scheduler needs Dask: pip install 'dudo-solver[dask]'") from error
+    if not address.strip():
+        raise DudoError("the scheduler's address is empty: give one such as tcp://10.0.0.5:8786")
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise DudoError(f"cannot reach a Dask scheduler at {address}: no answer in {_CONNECT_SECONDS} s") from error
+    except (ValueError, TypeError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise DudoError(f"cannot use {address} as a Dask scheduler's address: {reason}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise DudoError(f"the Dask scheduler at {address} has no workers: run `dask worker {address}`") from error
+        yield client

@@ -1,0 +1,165 @@
+"""A solved match."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from dudo._errors import DudoError
+from dudo._game.game import Game, game_from_dict, game_to_dict
+from dudo._match.seating import Seating, fewest_dice_first, find_seating, map_match, plain_seatings
+from dudo._solving.saving import MATCH, unpack_solution
+from dudo._storage.archive import write_archive
+
+if TYPE_CHECKING:
+    from dudo._solving.solution import Solution
+    from dudo._strategy.strategy import Strategy
+
+Dice = str | Iterable[int]
+
+STAND_IN = "each player's share of the dice left"
+
+
+class Limits(NamedTuple):
+    target: float | None
+    seconds: float | None
+    iterations: int | None  # For each round.
+    memory: int | None  # For each round.
+
+
+class Entry(NamedTuple):
+    """One solved table."""
+
+    win: tuple[float, ...]
+    bounds: tuple[float, float] | None
+    gain: float  # The most winning chance that any seat adds by a best response in this one round.
+    packed: np.ndarray  # Its solution file's bytes.
+
+
+class Summary(NamedTuple):
+    """How the run ended."""
+
+    converged: bool
+    stopped: str
+    seconds: float
+    residual: float
+
+
+class Match:
+    """A strategy for each table of a match, and the chances of winning from there. `solve_match` makes one.
+
+    A table is named by its `dice`, from the opener on, leaving out players who are out. Under rules with palifico,
+    `palifico=True` names the palifico round. Whoever has one die has had theirs; `had_palifico` lists the seats
+    that have too, and have since won a die back by calza.
+
+    Attributes:
+        game: The first round.
+        converged: Whether the target was met.
+        stopped: Why solving ended: "target", "seconds", "iterations", "interrupted" or "no gain left".
+        seconds: How long it took.
+        residual: With calza, the last change in any chance while they were iterated to agree. Otherwise 0.
+        stand_in: None if every table is solved. Otherwise tables are solved when first asked for, and this says
+            what takes the place of the later tables' chances.
+    """
+
+    def __init__(
+        self, game: Game, entries: dict[Seating, Entry], summary: Summary, limits: Limits, whole: bool, source: str
+    ) -> None:
+        self.game = game
+        self.converged, self.stopped, self.seconds, self.residual = summary
+        self.stand_in = None if whole else STAND_IN
+        self._entries, self._limits, self._source = entries, limits, source
+        self._unpacked: dict[Seating, Solution] = {}
+
+    def __repr__(self) -> str:
+        return f"<Match from {self.game!r}: {len(self._entries)} tables, largest gain {self.largest_gain:.2g}>"
+
+    @property
+    def tables(self) -> list[tuple[int, ...]]:
+        """The dice of each table that is solved, fewest first."""
+        return list(dict.fromkeys(seating.dice for seating in fewest_dice_first(self._entries)))
+
+    @property
+    def largest_gain(self) -> float:
+        """The most winning chance that any player adds by an exact best response in any one solved round."""
+        return max(entry.gain for entry in self._entries.values())
+
+    def win(self, dice: Dice, *, palifico: bool = False, had_palifico: Iterable[int] = ()) -> tuple[float, ...]:
+        """Each seat's chance of winning the match from a table, when everyone follows the strategies."""
+        return self._entry(find_seating(self.game, dice, palifico, had_palifico)).win
+
+    def win_bounds(self, dice: Dice) -> tuple[float, float]:
+        """With two players left: an interval proved to contain the opener's chance of winning under perfect play."""
+        seating = find_seating(self.game, dice)
+        if len(seating.dice) > 2:
+            raise DudoError(
+                f"a table of {len(seating.dice)} has no bounds: with more than two players, equilibria differ in what "
+                "each seat gets, so there is no one value to bound (see win and largest_gain)"
+            )
+        bounds = self._entry(seating).bounds
+        assert bounds is not None
+        return bounds
+
+    def strategy(self, dice: Dice, *, palifico: bool = False, had_palifico: Iterable[int] = ()) -> Strategy:
+        """How to play the round at a table."""
+        return self._solution(dice, palifico, had_palifico).strategy
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write every solved table to one file, which `dudo.load` reads."""
+        seatings = fewest_dice_first(self._entries)
+        meta = {
+            "game": game_to_dict(self.game),
+            "limits": self._limits._asdict(),
+            "summary": Summary(self.converged, self.stopped, self.seconds, self.residual)._asdict(),
+            "whole": self.stand_in is None,
+            "states": [self._state(seating) for seating in seatings],
+        }
+        write_archive(path, MATCH, meta, {seating.name: self._entries[seating].packed for seating in seatings})
+
+    def _state(self, seating: Seating) -> dict[str, Any]:
+        """A table's figures, as the file and the command's JSON have them."""
+        entry = self._entries[seating]
+        state = {"dice": seating.dice, "palifico": seating.palifico, "had_palifico": seating.recovered}
+        return state | {"win": entry.win, "win_bounds": entry.bounds, "gain": entry.gain}
+
+    def _solution(self, dice: Dice, palifico: bool = False, had_palifico: Iterable[int] = ()) -> Solution:
+        seating = find_seating(self.game, dice, palifico, had_palifico)
+        if seating not in self._unpacked:  # Cheap to keep: the large arrays are views of the packed bytes.
+            self._unpacked[seating] = unpack_solution(self._entry(seating).packed, self._source)
+        return self._unpacked[seating]
+
+    def _entry(self, seating: Seating) -> Entry:
+        if seating not in self._entries and self.stand_in is not None and seating.can_arise(self.game):
+            from dudo._match.solve import solve_tables  # Not at the top: that module builds this class.
+
+            if len(seating.dice) == 2:  # Few enough to solve together, so that they need no stand-in.
+                outcomes = map_match(self.game, plain_seatings(self.game, 2))
+            else:
+                outcomes = map_match(self.game, [seating], onward=False)
+            entries, summary = solve_tables(self.game, outcomes, self._limits)
+            if summary.stopped == "interrupted":
+                raise KeyboardInterrupt
+            self._entries |= entries
+            self.converged &= summary.converged
+        if seating not in self._entries:
+            raise DudoError(f"a match that starts from {Seating(self.game.dice)} never has the table {seating}")
+        return self._entries[seating]
+
+    @classmethod
+    def _unpack(cls, meta: dict[str, Any], arrays: dict[str, np.ndarray], source: str, check: bool) -> Match:
+        game, entries = game_from_dict(meta["game"]), {}
+        for state in meta["states"]:
+            seating = Seating(tuple(state["dice"]), state["palifico"], tuple(state["had_palifico"]))
+            win = tuple(map(float, state["win"]))
+            bounds = (float(state["win_bounds"][0]), float(state["win_bounds"][1])) if len(win) == 2 else None
+            if len(win) != len(seating.dice) or not abs(sum(win) - 1) < 1e-6:
+                raise ValueError(f"the chances at {seating} are not one for each seat, summing to 1")
+            entries[seating] = Entry(win, bounds, float(state["gain"]), arrays[seating.name])
+            if check and unpack_solution(arrays[seating.name], source, check=True).game != seating.game(game):
+                raise ValueError(f"the round stored for {seating} is another table's")
+        if Seating(game.dice, game.palifico) not in entries:
+            raise ValueError("the first table is missing")
+        return cls(game, entries, Summary(**meta["summary"]), Limits(**meta["limits"]), meta["whole"], source)

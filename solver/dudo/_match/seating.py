@@ -1,0 +1,124 @@
+"""The tables of a match, and the ways from one to the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from dudo._errors import DudoError
+from dudo._game.game import Game
+from dudo._game.position import Position
+
+
+class Seating(NamedTuple):
+    """A table seen from its opener. Positions that differ only in who has which chair are one seating."""
+
+    dice: tuple[int, ...]
+    palifico: bool = False
+    recovered: tuple[int, ...] = ()  # The seats that have had their palifico and won a die back since.
+
+    @classmethod
+    def of(cls, position: Position) -> Seating:
+        if position.winner is not None:
+            return FINISHED
+        dice = tuple(position.dice[chair] for chair in position.chairs)
+        had = [seat for seat, chair in enumerate(position.chairs) if chair in position.had_palifico]
+        return cls(dice, position.palifico, tuple(seat for seat in had if dice[seat] > 1))
+
+    @property
+    def name(self) -> str:
+        """Such as `5v4` or `1v3v2-palifico-had12`: fit for a file name."""
+        had = f"-had{''.join(map(str, self.recovered))}" if self.recovered else ""
+        return "v".join(map(str, self.dice)) + "-palifico" * self.palifico + had
+
+    def __str__(self) -> str:
+        had = f", after palifico for seat {' and '.join(map(str, self.recovered))}" if self.recovered else ""
+        return ",".join(map(str, self.dice)) + " (palifico)" * self.palifico + had
+
+    def can_arise(self, match: Game) -> bool:
+        """Whether the players of `match`, in their order, can come to hold these dice."""
+        if self.palifico and self.dice[0] != 1:
+            return False
+        most = [max(match.dice)] * match.seats if match.rules.calza else list(match.dice)
+        for opener in range(match.seats):
+            chairs = iter(most[opener:] + most[:opener])
+            if all(any(count <= limit for limit in chairs) for count in self.dice):
+                return True
+        return False
+
+    def game(self, match: Game) -> Game:
+        """This table's round, in the match that starts with the round `match`."""
+        return Game(self.dice, match.rules, match.faces, self.palifico)
+
+
+FINISHED = Seating((1,))
+
+
+class Outcome(NamedTuple):
+    """Where a round can leave the match."""
+
+    seating: Seating
+    seats: tuple[int, ...]  # For each seat of the next round, who that was in this one.
+
+
+def find_seating(
+    match: Game, dice: str | Iterable[int], palifico: bool = False, had_palifico: Iterable[int] = ()
+) -> Seating:
+    """The table that a user names."""
+    dice = Game(dice, match.rules, match.faces, palifico).dice
+    had = list(had_palifico) if isinstance(had_palifico, Iterable) else [None]
+    if any(seat not in range(len(dice)) for seat in had):
+        raise DudoError(f"had_palifico must list seats from 0 to {len(dice) - 1}, not {had_palifico!r}")
+    if had and not match.rules.palifico:
+        raise DudoError(f"the {match.rules.name} rules have no palifico round")
+    return Seating.of(Position(dice, 0, frozenset(seat for seat in range(len(dice)) if seat in had), bool(palifico)))
+
+
+def list_outcomes(match: Game, seating: Seating) -> tuple[tuple[Outcome, ...], np.ndarray]:
+    """A round's distinct outcomes, and the number of the outcome at each `[bidder, ending, surplus + total dice]`."""
+    game = seating.game(match)
+    position = Position(seating.dice, 0, frozenset(seating.recovered), seating.palifico, max(match.dice))
+    total = sum(seating.dice)
+    changes = game._dice_changes.tolist()
+    numbers: dict[Outcome, int] = {}
+    alike: dict[tuple[int, ...], int] = {}  # Most surpluses settle alike, and a large match has many tables.
+    outcome_at = np.zeros((game.seats, 2, 2 * total + 1), np.int8)
+    endings = range(2 if game._bidding.allows_exact else 1)
+    for bidder, ending, surplus in product(range(game.seats), endings, range(-total, total + 1)):
+        settlement = (bidder, ending, (surplus > 0) - (surplus < 0), *changes[bidder][ending][surplus + total])
+        if settlement not in alike:
+            after = position.after(match.rules, bidder, ending, surplus)
+            alike[settlement] = numbers.setdefault(Outcome(Seating.of(after), after.chairs), len(numbers))
+        outcome_at[bidder, ending, surplus + total] = alike[settlement]
+    if len(endings) == 1:
+        outcome_at[:, 1] = outcome_at[:, 0]
+    return tuple(numbers), outcome_at
+
+
+def plain_seatings(match: Game, most_seats: int) -> set[Seating]:
+    """Every table at which nobody has more dice than they started with, for every opener."""
+    found = set()
+    for held in product(*(range(count + 1) for count in match.dice)):
+        dice = tuple(count for count in held if count)
+        if 2 <= len(dice) <= most_seats:
+            found.update(Seating(dice[opener:] + dice[:opener]) for opener in range(len(dice)))
+    return found
+
+
+def map_match(match: Game, starts: Iterable[Seating], onward: bool = True) -> dict[Seating, tuple[Outcome, ...]]:
+    """The outcomes of each of `starts`, and if `onward`, of every table that they can lead to."""
+    outcomes: dict[Seating, tuple[Outcome, ...]] = {}
+    waiting = list(starts)
+    while waiting:
+        seating = waiting.pop()
+        if seating != FINISHED and seating not in outcomes:
+            outcomes[seating] = list_outcomes(match, seating)[0]
+            waiting += [outcome.seating for outcome in outcomes[seating] if onward]
+    return outcomes
+
+
+def fewest_dice_first(seatings: Iterable[Seating]) -> list[Seating]:
+    return sorted(seatings, key=lambda seating: (sum(seating.dice), len(seating.dice), seating))

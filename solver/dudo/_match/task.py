@@ -1,0 +1,125 @@
+"""One round's solve as a parcel that can go to any worker, and what the worker does with it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from dudo._game.game import Game
+from dudo._match.ledger import Round
+from dudo._match.proof import Duel, Stakes, drift, outcome_chances, prove
+from dudo._match.seating import Seating
+from dudo._match.shelf import Question, Scratch
+from dudo._solving.evaluate import evaluate
+from dudo._solving.saving import pack_solution
+from dudo._solving.setup import choose_setup
+from dudo._solving.solution import Solution
+from dudo._solving.solve import solve_round
+
+BRIEFLY = 1e-3  # Seconds: enough for a first measured strategy, and no more.
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    seating: Seating
+    game: Game
+    outcome_at: np.ndarray  # As `list_outcomes` gives it.
+    stakes: Stakes
+    favoured: int | None  # For a duel, the outcome that seat 0 should play for.
+    target: float | None  # In the round's payoffs: a duel's are 1 and -1, and others are chances of winning the match.
+    seconds: float | None
+    iterations: int | None
+    memory: int | None
+    scratch: Scratch
+    checkpoint: bool  # Whether the solve is long enough to be worth keeping.
+    tolerance: float  # Continue an earlier solve whose payoffs have drifted by at most this.
+    threads: int | None = None
+    attempt: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    seating: Seating
+    round: Round
+    packed: np.ndarray  # The solution file's bytes.
+    exploitability: float
+    kept: bool  # Whether a checkpoint is left to continue from.
+    overhead: float  # The seconds that went on saving and proving, after the last iteration.
+    proving: float  # The part of those that a later change of stakes will cost again.
+    interrupted: bool
+
+
+@cache
+def compile_kernels(tree: str = "grown") -> None:
+    """Compile now, so that the time counts against no limit and is not taken for a round's cost."""
+    solution = solve_round(Game((1, 1), faces=2), iterations=1, tree=tree)
+    evaluate(solution.game, solution.strategy)
+    pack_solution(solution)
+
+
+def run_task(task: Task, report: Callable[[], None] | None = None) -> Result:
+    """Solve a round, and work out all that the match needs to know of the strategy."""
+    # A worker on another machine may not see the match's folder. It then keeps nothing, and cannot be told to stop.
+    shared = task.scratch.is_visible()
+    earlier = task.scratch.earlier() if shared else None
+    question = _question(task, earlier)
+    keep = shared and (task.checkpoint or earlier is not None)
+    if keep and question is not earlier:
+        task.scratch.start_over(question)
+    compile_kernels(question.tree)
+    last_news = time.perf_counter()
+
+    def watch(_: object) -> None:
+        nonlocal last_news
+        last_news = time.perf_counter()
+        if shared and task.scratch.run_has_stopped():
+            raise KeyboardInterrupt
+        if report is not None:
+            report()
+
+    table = question.payoffs[task.outcome_at]
+    solution = solve_round(
+        task.game,
+        payoffs=None if np.array_equal(table[:, 0], task.game._payoffs[:, 0]) else table,
+        target=task.target,
+        seconds=task.seconds,
+        iterations=task.iterations,
+        tree=question.tree,
+        memory=task.memory,
+        threads=task.threads,
+        progress=watch,
+        resume=task.scratch.checkpoint if keep else None,
+    )
+    solved, proving = _describe(task, solution, question.payoffs)
+    packed = pack_solution(solution)
+    overhead = time.perf_counter() - last_news
+    interrupted = solution.stopped == "interrupted"
+    return Result(task.seating, solved, packed, solution.exploitability, keep, overhead, proving, interrupted)
+
+
+def _question(task: Task, earlier: Question | None) -> Question:
+    """The earlier question if it is close enough to this task's."""
+    payoffs = task.stakes.win
+    if task.favoured is not None:
+        payoffs = np.roll([[1.0, -1.0], [-1.0, 1.0]], task.favoured, axis=0)
+    tree = choose_setup(task.game, memory=task.memory, target=task.target).describe()["tree"]
+    # A complete tree is chosen for targets finer than a grown one can reach, and it will do for coarser ones.
+    if earlier and earlier.tree in (tree, "complete") and drift(earlier.payoffs, payoffs) <= task.tolerance:
+        return earlier
+    return Question(payoffs, tree)
+
+
+def _describe(task: Task, solution: Solution, payoffs: np.ndarray) -> tuple[Round, float]:
+    if task.favoured is not None:
+        favoured = int(payoffs[:, 0].argmax())
+        low, chance, high = ((1 + value) / 2 for value in (solution.bounds[0], solution.value, solution.bounds[1]))
+        chances = np.roll([chance, 1 - chance], favoured)
+        return Round(chances, solution.seconds, solution.iterations, duel=Duel(favoured, low, high)), 0.0
+    chances = outcome_chances(solution.strategy, task.outcome_at)
+    began = time.perf_counter()
+    proof = prove(solution.strategy, task.outcome_at, task.stakes)
+    return Round(chances, solution.seconds, solution.iterations, proof=proof), time.perf_counter() - began

@@ -1,0 +1,30 @@
+"""A match's winning chances as CSV. docs/match.md describes the columns."""
+
+from __future__ import annotations
+
+import csv
+from pathlib import Path
+
+from dudo._match import Match
+from dudo._match.seating import fewest_dice_first
+from dudo._storage.atomic import atomic_write
+
+
+def write_chances(match: Match, path: str | Path) -> None:
+    """One row a table, most dice first. Numbers are written in full, since a rounded bound would not be one."""
+    seats, has_palifico = match.game.seats, match.game.rules.palifico and match.game.seats > 2
+    palifico_columns = ["palifico", "had_palifico"] if has_palifico else []
+    columns = ["dice", *palifico_columns, *(f"win_{seat}" for seat in range(seats)), "win_low", "win_high", "gain"]
+    with atomic_write(path) as file:
+        writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
+        writer.writeheader()
+        for seating in reversed(fewest_dice_first(match._entries)):
+            entry = match._entries[seating]
+            row: dict[str, object] = {
+                "dice": "v".join(map(str, seating.dice)),  # A spreadsheet would read 5,4 as a number.
+                "palifico": int(seating.palifico),
+                "had_palifico": " ".join(map(str, seating.recovered)),
+                "gain": entry.gain,
+            }
+            row |= {f"win_{seat}": chance for seat, chance in enumerate(entry.win)}
+            writer.writerow(row | dict(zip(["win_low", "win_high"], entry.bounds or (), strict=False)))
