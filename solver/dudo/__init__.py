@@ -62,7 +62,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from dudo import openspiel
-    from dudo._advice import advise
+    from dudo._advice.advise import advise
     from dudo._errors import DudoError
     from dudo._game.game import Game
     from dudo._game.moves import Move

@@ -6,8 +6,8 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,23 +62,11 @@ def load_from(path: str | Path) -> Solution | Match:
     return load_lazily(path)
 
 
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[Any], None] | None]:
-    """A `progress=` callback that draws on the terminal, or None when standard error is not one."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from tqdm import tqdm
+def progress_bar(label: str) -> AbstractContextManager[Callable[[Any], Any] | None]:
+    """Gives a `progress=` callback that draws on the terminal, or None when standard error is not one."""
+    from dudo._solving.progress import progress_callback
 
-    with tqdm(desc=label, bar_format="{desc} [{elapsed}]{postfix}", leave=False, dynamic_ncols=True) as bar:
-
-        def show(progress: Any) -> None:
-            text = f"exploitability {progress.exploitability:.2e}"
-            if progress.bounds is not None:
-                text += ", value {:+.5f} to {:+.5f}".format(*progress.bounds)
-            bar.set_postfix_str(text)
-
-        yield show
+    return progress_callback(sys.stderr.isatty(), label)
 
 
 def note(message: str) -> None:

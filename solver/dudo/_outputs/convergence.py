@@ -63,7 +63,7 @@ def plot_convergence(
     _plain_ticks(ax.yaxis)
     ax.grid(True, color="0.9")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(ax.lines, [line.get_label() for line in ax.lines], frameon=False)
+    ax.legend(ax.lines, [str(line.get_label()) for line in ax.lines], frameon=False)
     return ax
 
 

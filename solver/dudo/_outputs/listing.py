@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._game.game import Game
-from dudo._game.moves import Move
-from dudo._strategy.strategy import Strategy
+from dudo._strategy.strategy import History, Strategy
 from dudo._strategy.table import Table
 
 SPREADSHEET_ROWS = 1_048_576  # Excel's and LibreOffice's limit.
@@ -20,7 +19,7 @@ _TOP_DECISIONS = 5_000
 
 class Decision(NamedTuple):
     seat: int
-    history: tuple[Move, ...]
+    history: History
     table: Table
     own_reach: np.ndarray  # For each hand, the chance that the seat's own play comes here.
 
@@ -44,17 +43,24 @@ class Listing:
     calling_elsewhere: list[int]  # The seats that call at every decision that is not listed.
 
 
-def fits_spreadsheet(strategy: Strategy) -> bool:
-    return strategy._row_count() + strategy.game.seats + 1 <= SPREADSHEET_ROWS
+def spare_rows(strategy: Strategy) -> int:
+    """How many of a spreadsheet's rows the strategy leaves free at least. Negative if it might not fit."""
+    return SPREADSHEET_ROWS - 1 - strategy._row_count() - strategy.game.seats
 
 
 def list_whole(strategy: Strategy) -> Listing:
-    """Enough decisions to define the strategy exactly."""
+    """Enough decisions to define the strategy exactly.
+
+    "Anywhere else, call" is avoided where it can be, since it would also hide a row that gets deleted by mistake.
+    """
     listed: list[Decision] = []
-    calling_elsewhere = []
+    calling_elsewhere, room = [], spare_rows(strategy) // strategy.game.seats
     for seat in range(strategy.game.seats):
         stored = [Decision(seat, *decision) for decision in strategy._decisions(seat)]
-        if len(stored) < _decisions_to_cover(strategy.game, seat, stored):
+        forced = _forced_calls(strategy, seat, stored)
+        if forced is not None and len(forced) * len(strategy.game.hands(seat)) <= room:
+            stored += forced
+        else:
             calling_elsewhere.append(seat)
             stored = [decision for decision in stored if not _is_stand_in(decision)]
         listed += sorted(stored, key=lambda decision: len(decision.history))
@@ -77,17 +83,32 @@ def _is_stand_in(decision: Decision) -> bool:
     return not decision.table.reached and all(move == "call" for _, move, _ in decision.entries())
 
 
-def _decisions_to_cover(game: Game, seat: int, decisions: Sequence[Decision]) -> float:
-    """How many turns the seat can get: its first ones, and those that can follow each bid that it makes."""
-    next_state, moves = game._bidding.next_state, game._bidding.moves
-    ways = [np.ones(len(next_state))]  # ways[n][state] counts the runs of n legal bids from that state
-    for _ in range(game.seats - 1):
-        ways.append(np.where(next_state >= 0, ways[-1][next_state], 0).sum(axis=1))
-    ids = {move: number for number, move in enumerate(moves) if move.is_bid}
-    count = ways[seat][0]
+def _forced_calls(strategy: Strategy, seat: int, stored: Sequence[Decision]) -> list[Decision] | None:
+    """The seat's turns that are not stored because a call is the only move. None if others are not stored either."""
+    game, known, forced = strategy.game, {decision.history for decision in stored}, []
+    for history, state, own_reach in _turns_to_cover(game, seat, stored):
+        if history not in known:
+            if len(game._bidding.legal(state)) > 1:
+                return None
+            forced.append(Decision(seat, history, strategy.table(history), own_reach))
+    return forced
+
+
+def _turns_to_cover(game: Game, seat: int, decisions: Sequence[Decision]) -> Iterator[tuple[History, int, np.ndarray]]:
+    """The seat's first turns and those that can follow each bid it makes, with their bidding state and own reach."""
+    bidding = game._bidding
+
+    def after(history: History, state: int, bids: int, reach: np.ndarray) -> Iterator[tuple[History, int, np.ndarray]]:
+        if not bids:
+            yield history, state, reach
+            return
+        for move, following in zip(bidding.moves, bidding.next_state[state].tolist(), strict=False):
+            if following >= 0:
+                yield from after((*history, move), following, bids - 1, reach)
+
+    yield from after((), 0, seat, np.ones(len(game.hands(seat))))
     for decision in decisions:
-        _, state = game._trace(decision.history)
-        made = (decision.own_reach @ decision.table.probabilities > 0).tolist()
-        bids = [ids[move] for move, used in zip(decision.table.moves, made, strict=True) if used and move.is_bid]
-        count += ways[-1][next_state[state, bids]].sum()
-    return float(count)
+        for move, shares in zip(decision.table.moves, decision.table.probabilities.T, strict=True):
+            if move.is_bid and (reach := decision.own_reach * shares).any():
+                history = (*decision.history, move)
+                yield from after(history, game._trace(history)[1], game.seats - 1, reach)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, game_to_dict
-from dudo._outputs.listing import Listing, fits_spreadsheet, list_most_visited, list_whole
+from dudo._outputs.listing import Listing, list_most_visited, list_whole, spare_rows
 from dudo._outputs.strategy_csv import ANYWHERE, COLUMNS
 from dudo._storage.atomic import atomic_write
 from dudo._strategy.strategy import Strategy
@@ -32,7 +32,7 @@ def write_strategy(strategy: Strategy, path: str | Path) -> None:
 
 def write_strategy_files(strategy: Strategy, folder: Path) -> bool:
     """Write both formats: whole if a spreadsheet can hold that, or else the top decisions. Return whether whole."""
-    whole = fits_spreadsheet(strategy)
+    whole = spare_rows(strategy) >= 0
     listing = list_whole(strategy) if whole else list_most_visited(strategy)
     for suffix, writer in _WRITERS.items():
         writer(listing, folder / f"{'strategy' if whole else 'strategy-top'}{suffix}")
