@@ -69,10 +69,10 @@ def test_a_damaged_entry_is_solved_again(run, folder, question, damage):
     whole = entry.read_bytes()
     middle = len(whole) // 2
     entry.write_bytes(whole[:middle] + (b"\xff" * 300 + whole[middle + 300 :] if damage == "flipped" else b""))
-    assert ("damaged" in run("cache")) == (question == OPENING)
+    assert ("damaged (" in run("cache")) == (question == OPENING)
     assert run(*question, "--json") == first
     assert b"\xff" * 300 not in entry.read_bytes()
-    assert "damaged" not in run("cache").replace(str(folder), "")
+    assert "damaged (" not in run("cache")
 
 
 def test_advice_comes_without_a_usable_cache_folder(run, folder):

@@ -69,7 +69,7 @@ def test_matches_are_settled_by_the_dice(rules):
 
 def test_perudo_matches_have_palifico_and_calza():
     referees = (
-        Referee(dudo.Game((2, 2, 2, 2), "perudo"), [at_random] * 4, np.random.SeedSequence(n)) for n in range(9)
+        Referee(dudo.Game((2, 2, 2, 2), "perudo"), [at_random] * 4, np.random.SeedSequence(n)) for n in range(50)
     )
     rounds = [played for referee in referees for played in referee.rounds()]
     assert any(played.game.palifico for played in rounds)

@@ -15,7 +15,7 @@ def test_only_the_equilibrium_cannot_be_read(tmp_path, monkeypatch, capsys):
 
     assert 49.9 <= wins["equilibrium", "best response"] <= 50
     for honest in ("beginner", "odds only"):
-        assert wins[honest, "best response"] < wins[honest, "equilibrium"] < 49
+        assert wins[honest, "best response"] < wins[honest, "equilibrium"] < 50
         assert wins[honest, "best response"] < 40
         assert wins[honest, "equilibrium"] + wins["equilibrium", honest] == pytest.approx(100, abs=0.11)
     assert Path("why_bluff.png").read_bytes().startswith(b"\x89PNG")

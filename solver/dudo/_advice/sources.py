@@ -23,7 +23,7 @@ from dudo._solving.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
 from dudo._strategy.spot import Spot
 
-Progress = bool | Callable[[Any], None] | None
+Progress = bool | Callable[[Any], object] | None
 Resolved = tuple[Spot, float]  # with the exploitability of the play from there on, given the assumed hands
 
 _MOST_SPOTS = 1000

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from dudo._cli.common import add_game_arguments, game_from, load_from, print_json, progress_bar
@@ -14,6 +13,7 @@ from dudo._errors import DudoError
 if TYPE_CHECKING:
     from dudo import Game, Match, Solution
     from dudo._advice.answer import Advice
+    from dudo._advice.sources import Progress
 
 _QUESTION_FIELDS = ("dice", "rules", "faces", "palifico", "hand", "bids", "last_bids", "seconds")
 
@@ -58,9 +58,7 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _ask(
-    question: argparse.Namespace, source: Solution | Match | None, progress: Callable[[Any], None] | None = None
-) -> Advice:
+def _ask(question: argparse.Namespace, source: Solution | Match | None, progress: Progress = None) -> Advice:
     from dudo._advice import advise
 
     game = _game(question, source)

@@ -12,7 +12,7 @@ from dudo._game.game import Game
 from dudo._game.moves import CALL, Move
 from dudo._game.text import describe_dice, describe_move, parse_move
 from dudo._players.contest import SECONDS_A_MOVE
-from dudo._players.referee import Hand, Referee, Round
+from dudo._players.referee import Hand, Player, Referee, Round
 from dudo._players.review import review
 from dudo._players.solver import SolverPlayer
 
@@ -32,7 +32,7 @@ class TerminalMatch:
         self._solver = SolverPlayer(work)
         others = range(1, start.seats)
         self._names = ["You", *(f"Solver {chair}" if start.seats > 2 else "Solver" for chair in others)]
-        players = [self._ask, *(self._solver for _ in others)]
+        players: list[Player] = [self._ask, *(self._solver for _ in others)]
         self._referee = Referee(start, players, np.random.SeedSequence(seed))
 
     def play(self) -> None:
