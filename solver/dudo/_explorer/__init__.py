@@ -1,0 +1,1 @@
+"""The explorer: one offline web page for clicking through a solution."""

@@ -1,0 +1,83 @@
+// Small things to draw with: elements, dice, move colours and numbers.
+
+/** An element. Children given as strings become text, never markup. */
+function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") made.addEventListener(name, value);
+    else if (value !== null) made.setAttribute(name, value);
+  }
+  made.append(...children);
+  return made;
+}
+
+const byId = (id) => document.getElementById(id);
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const largest = (numbers) => numbers.reduce((most, number) => Math.max(most, number), -Infinity);
+
+function percent(share) {
+  if (share > 0 && share < 0.005) return "<1%";
+  if (share >= 0.995 && share < 0.99999) return ">99%";
+  return `${Math.round(share * 100)}%`;
+}
+
+const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(3);
+
+// Places on a three-by-three grid, counted along the rows.
+const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+
+function diePicture(face, faces, wild) {
+  const [paper, ink] = wild ? ["#ffe9a8", "#7a2e00"] : ["#fff", "#1d232b"];
+  const pip = (place) => `<circle cx="${7 + (place % 3) * 6}" cy="${7 + Math.floor(place / 3) * 6}"
+    r="${face === 1 ? 4 : 2.5}"/>`;
+  const marks = faces <= PIPS.length
+    ? PIPS[face - 1].map(pip).join("")
+    : `<text x="13" y="19" font-size="17" font-weight="700" font-family="sans-serif" text-anchor="middle">${face}</text>`;
+  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 26 26" fill="${ink}">
+    <rect x=".7" y=".7" width="24.6" height="24.6" rx="5" fill="${paper}" stroke="#7b848f" stroke-width="1.3"/>
+    ${marks}</svg>`;
+}
+
+/** One style rule a face, so that a grid of a thousand dice shares a few pictures. */
+function installDice({ faces, wild }) {
+  const rules = Array.from({ length: faces }, (_, index) => {
+    const picture = encodeURIComponent(diePicture(index + 1, faces, index + 1 === wild));
+    return `.face-${index + 1} { background-image: url("data:image/svg+xml,${picture}"); }`;
+  });
+  document.head.append(element("style", {}, rules.join("\n")));
+}
+
+const die = (face) => element("span", { class: `die face-${face}`, role: "img", "aria-label": face });
+const dice = (hand) => element("span", { class: "dice" }, ...hand.map(die));
+
+const isBid = (move) => /^\d+x\d+$/.test(move);
+const quantityOf = (bid) => Number(bid.split("x")[0]);
+const faceOf = (bid) => Number(bid.split("x")[1]);
+
+function moveLabel(move) {
+  if (!isBid(move)) return element("span", {}, move === "call" ? "Call" : "Exact");
+  return element("span", {}, `${quantityOf(move)} × `, die(faceOf(move)));
+}
+
+// Okabe and Ito's palette, whose colours stay apart under the common kinds of colour blindness.
+const FACE_HUES = ["#cc79a7", "#56b4e9", "#009e73", "#f0e442", "#e69f00", "#0072b2"];
+const ENDING_HUES = { call: "#2b2f36", exact: "#d55e00" };
+const PATTERNS = ["solid", "stripes", "dots", "bars"];
+
+const faceHue = (face) => FACE_HUES[(face - 1) % FACE_HUES.length];
+const moveHue = (move) => ENDING_HUES[move] ?? faceHue(faceOf(move));
+
+/** Gives each move a hue and a pattern. Of the moves that share a hue, the most played is solid. */
+function paintMoves(moves) {
+  const uses = new Map();
+  for (const move of [...moves].sort((a, b) => b.share - a.share)) {
+    move.hue = moveHue(move.name);
+    const earlier = uses.get(move.hue) ?? 0;
+    move.pattern = PATTERNS[Math.min(earlier, PATTERNS.length - 1)];
+    uses.set(move.hue, earlier + 1);
+  }
+}
+
+const paint = (move, style = "", kind = "") =>
+  element("i", { class: `paint ${move.pattern} ${kind}`, style: `--hue: ${move.hue}; ${style}` });
+const swatch = (move) => paint(move, "", "swatch");

@@ -1,0 +1,34 @@
+// A grid of buttons is one stop for Tab, and the arrow keys move within it.
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function setTabStop(grid, chosen) {
+  for (const button of grid.querySelectorAll("button")) button.tabIndex = button === chosen ? 0 : -1;
+}
+
+/** The nearest enabled button in a direction, going by the screen, since the columns depend on its width. */
+function neighbour(buttons, from, [across, down]) {
+  if (across) return buttons[buttons.indexOf(from) + across];
+  const here = from.getBoundingClientRect();
+  let nearest, shortest = Infinity;
+  for (const button of buttons) {
+    const there = button.getBoundingClientRect();
+    const ahead = (there.top - here.top) * down;
+    const distance = ahead + 2 * Math.abs(there.left - here.left);
+    if (ahead > 1 && distance < shortest) [nearest, shortest] = [button, distance];
+  }
+  return nearest;
+}
+
+function useArrowKeys(grid) {
+  grid.addEventListener("focusin", (event) => setTabStop(grid, event.target));
+  grid.addEventListener("keydown", (event) => {
+    if (event.altKey || event.metaKey || event.ctrlKey) return;
+    const buttons = [...grid.querySelectorAll("button:enabled")];
+    if (event.key === "Home") buttons[0].focus();
+    else if (event.key === "End") buttons.at(-1).focus();
+    else if (event.key in ARROWS) neighbour(buttons, event.target, ARROWS[event.key])?.focus();
+    else return;
+    event.preventDefault();
+  });
+}
