@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 
 import dudo
 
-game = dudo.Game(dice=(2, 2), faces=4)
+game = dudo.Game(dice=(2, 2), faces=3)
 players = {
     "beginner": dudo.baseline(game, "beginner"),  # bids what they hold
     "odds only": dudo.baseline(game, "odds"),  # makes the move most likely to be right, by their own dice
@@ -43,5 +43,5 @@ for ax, (name, against) in zip(axes, results.items(), strict=True):
     ax.axhline(50, color="grey", linestyle="--", linewidth=1)
     ax.set(title=name.capitalize(), xlabel="against")
 axes[0].set_ylabel("rounds won (%)")
-figure.suptitle("A player who never bluffs can be read: two dice each, four faces")
+figure.suptitle("A player who never bluffs can be read: two dice each, three faces")
 figure.savefig("why_bluff.png", dpi=130)

@@ -136,7 +136,7 @@ def test_odds_alone():
     assert (advice.source, advice.exploitability) == ("odds", None)
     assert advice.bid_true.own_dice == pytest.approx(at_least_two_of_five)
     assert mix(advice) == {"2x1": 1}  # one more ace among five dice
-    assert advice.moves[0].win == pytest.approx(1 - (5 / 6) ** 5)
+    assert advice.moves[0].win == advice.moves[0].if_called == pytest.approx(1 - (5 / 6) ** 5)
 
 
 @pytest.mark.parametrize("rules", ["dudo", "pacos", "perudo"])

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from dudo import Match, Solution
 
 # A small exploitability says little about a spot that play hardly reaches, so stored play must pass these too.
-_LEAST_CHANCE = 5e-4  # that the others' play comes here
+_LEAST_CHANCE = 5e-4  # that the others' play comes here,
+_CHANCE_PER_ERROR = 0.2  # and in a rough solve, this times the exploitability as a share of `stake`
 _LEAST_OWN_REACH = 1e-3  # that this hand's play does
 _MOST_LOSS = 0.03  # of the hand's mix against its best move, as a share of `stake`
 
@@ -87,7 +88,7 @@ def _by_solving(
         reason = "only the last bids are known"
     else:
         spot = stored._spot(situation.bids)
-        objection = _objection(situation, spot, hand, payoffs)
+        objection = _objection(situation, spot, hand, stored.exploitability, stake(situation, payoffs))
         if spot is not None and objection is None:
             choices = choices_at(situation, spot, hand, payoffs)
             return Finding("solved", choices, spot.beliefs, exploitability=float(stored.exploitability))
@@ -100,7 +101,9 @@ def _by_solving(
     return Finding("re-solved", choices, beliefs, spot_exploitability=exploitability, reason=reason, assumed=assumed)
 
 
-def _objection(situation: Situation, spot: Spot | None, hand: int, payoffs: Floats | None) -> str | None:
+def _objection(
+    situation: Situation, spot: Spot | None, hand: int, exploitability: float, at_stake: float
+) -> str | None:
     """Why the stored play is no advice for this hand, or None if it is."""
     if spot is None or spot.chance < _LEAST_CHANCE:
         return "solved play hardly ever makes these bids"
@@ -108,9 +111,11 @@ def _objection(situation: Situation, spot: Spot | None, hand: int, payoffs: Floa
         return "solved play hardly ever makes your earlier bids with this hand"
     if not situation.bids:
         return None  # solving again from the opening would only be a shorter solve of the same round
+    if spot.chance * at_stake < _CHANCE_PER_ERROR * exploitability:
+        return "the round's solve is too rough to trust at a spot this rare"
     row = row_of(spot, hand)
     loss = max(choice.value for choice in row) - sum(choice.probability * choice.value for choice in row)
-    if not loss <= _MOST_LOSS * stake(situation, payoffs):
+    if not loss <= _MOST_LOSS * at_stake:
         return "the stored play for this hand has not settled"
     if not any(move.is_bid for move in spot.moves) and situation.held(hand) >= situation.bids[-1].quantity:
         bidding = situation.game._bidding

@@ -10,6 +10,7 @@ import numpy as np
 from dudo._advice.choices import Choice
 from dudo._advice.situation import Situation
 from dudo._advice.wording import describe_advice
+from dudo._game.moves import Move
 from dudo._game.odds import Floats, chance_true
 
 _LIKELIEST_HANDS = 5
@@ -50,8 +51,16 @@ class Finding(NamedTuple):
 def answer(situation: Situation, hand: int, finding: Finding, payoff: str) -> Advice:
     game = situation.game
     best = max(choice.value for choice in finding.choices)
+    judged_by = None if finding.source == "odds" else finding.beliefs
+
+    def if_called(move: Move) -> float | None:
+        return float(chance_true(game, situation.seat, move, judged_by)[hand]) if move.is_bid else None
+
     return Advice(
-        moves=[Fields(choice._asdict(), loss=best - choice.value) for choice in finding.choices],
+        moves=[
+            Fields(choice._asdict(), loss=best - choice.value, if_called=if_called(choice.move))
+            for choice in finding.choices
+        ],
         bid_true=_bid_true(situation, hand, finding.beliefs),
         bidder_holds=_bidder_holds(situation, finding.beliefs),
         source=finding.source,

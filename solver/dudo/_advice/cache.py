@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from dudo import __version__
 from dudo._errors import DudoError
+from dudo._storage.atomic import explain
 
 ROUNDS = "rounds"
 SPOTS = "spots"
@@ -54,6 +55,26 @@ def fetch(
         return entry
 
 
+def stamp_of(path: Path) -> str:
+    """Changes whenever the file is written to or replaced."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise DudoError(f"cannot read {path}: {explain(error)}") from error
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def is_verified(path: Path, stamp: str) -> bool:
+    with suppress(OSError):
+        return _beside(path, "verified").read_bytes() == stamp.encode()
+    return False
+
+
+def mark_verified(path: Path, stamp: str) -> None:
+    with suppress(OSError):  # a missing or torn mark only means verifying again
+        _beside(path, "verified").write_bytes(stamp.encode())
+
+
 def entries(shelf: str) -> list[tuple[Path, int]]:
     """A shelf's files with their sizes, oldest first."""
     found = []
@@ -81,12 +102,13 @@ def clear() -> tuple[int, int]:
 
 def _remove(path: Path) -> None:
     path.unlink(missing_ok=True)
-    with suppress(OSError):  # at worst, two processes then make the same entry
-        _lock_path(path).unlink()
+    for kind in ("verified", "lock"):
+        with suppress(OSError):  # if the lock is in use, at worst two processes make the same entry
+            _beside(path, kind).unlink()
 
 
-def _lock_path(path: Path) -> Path:
-    return path.with_name(f".{path.name}.lock")
+def _beside(path: Path, kind: str) -> Path:
+    return path.with_name(f".{path.name}.{kind}")
 
 
 @contextmanager
@@ -96,5 +118,5 @@ def _locked(path: Path) -> Iterator[None]:
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # a read-only folder, or a file system without locks
             path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(_lock_path(path)))
+            stack.enter_context(FileLock(_beside(path, "lock")))
         yield

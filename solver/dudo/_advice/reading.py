@@ -19,8 +19,8 @@ from dudo._strategy.spot import Spot
 
 BLUFF_SHARE = 0.25  # of bids that are plausible, but made with no regard to the bidder's own dice
 _WHIM_SHARE = 0.02  # of bids picked blindly from all legal ones, so that an absurd bid is not believed
-_CAUTION = 3  # a move's appeal is its chance of being right, to this power,
-_PULL_PER_DIE = 2.0  # times this for each die held that counts for the bid
+_CAUTION = 2  # a move's appeal is its chance of being right, to this power,
+_PULL_PER_DIE = 3.0  # times this for each die held that counts for the bid
 _CALL_APPEAL = 3.0  # the one call competes with many similar raises
 _SOLVED_SHARE = 0.6  # of bids that follow a solved strategy, at turns where there is one
 

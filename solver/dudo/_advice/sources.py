@@ -18,7 +18,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, game_to_dict
 from dudo._game.odds import Floats
 from dudo._game.text import parse_history
-from dudo._solving.saving import load
+from dudo._solving.saving import load, load_lazily
 from dudo._solving.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
 from dudo._strategy.spot import Spot
@@ -46,17 +46,17 @@ def cached_round(game: Game, work: float, progress: Progress = None) -> Solution
 
 
 def read_round(path: Path) -> Solution:
-    """A cached round, with every checksum verified."""
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise DudoError(f"cannot read {path}") from error
-    return _read_round(path, status.st_mtime_ns, status.st_size)
+    """A cached round. Its checksums take longer than an answer may, so they are verified only if the file changed."""
+    stamp = cache.stamp_of(path)
+    if not cache.is_verified(path, stamp):
+        load(path)
+        cache.mark_verified(path, stamp)
+    return _open_round(path, stamp)
 
 
-@lru_cache(maxsize=4)
-def _read_round(path: Path, *version_on_disk: int) -> Solution:
-    solution = load(path)
+@lru_cache(maxsize=8)
+def _open_round(path: Path, stamp: str) -> Solution:
+    solution = load_lazily(path)
     if not isinstance(solution, Solution):
         raise DudoError(f"{path} does not hold a round")
     return solution

@@ -9,6 +9,7 @@ from dudo._game.text import describe_dice, describe_move
 
 _WIDTH = 100
 _WORTH_SHOWING = 0.005
+_NEARLY_ALWAYS = 0.95
 _ALTERNATIVES = 3
 
 
@@ -62,7 +63,7 @@ def _instruction(move: Any) -> str:
 
 def _headline(advice: Any) -> str:
     played = [choice for choice in advice.moves if choice.probability >= _WORTH_SHOWING] or advice.moves[:1]
-    if len(played) == 1:
+    if len(played) == 1 or played[0].probability >= _NEARLY_ALWAYS:
         return f"Advice: {_instruction(played[0].move)}."
     return (
         f"Advice: {_instruction(played[0].move)} ({played[0].probability:.0%} of the time). "
@@ -74,12 +75,13 @@ def _moves(advice: Any) -> list[str]:
     rare = [choice for choice in advice.moves if choice.probability < _WORTH_SHOWING]
     bids = sorted((choice for choice in rare if choice.move.is_bid), key=lambda choice: choice.loss)
     hidden = {choice.move for choice in bids[_ALTERNATIVES:]}
-    lines = [f"  {'move':<24}{'play':>5}{'win round':>11}{'value':>8}{'loss':>7}"]
+    lines = [f"  {'move':<24}{'play':>5}{'win round':>11}{'value':>8}{'loss':>7}{'true if called':>16}"]
     for choice in advice.moves:
         if choice.move not in hidden:
             name = f"{describe_move(choice.move)} ({choice.move})" if choice.move.is_bid else choice.move
             play = f"{choice.probability:.0%}" if choice.probability >= _WORTH_SHOWING else "-"
-            lines.append(f"  {name:<24}{play:>5}{choice.win:>11.0%}{choice.value:>+z8.3f}{choice.loss:>7.3f}")
+            true = "" if choice.if_called is None else f"{choice.if_called:>16.0%}"
+            lines.append(f"  {name:<24}{play:>5}{choice.win:>11.0%}{choice.value:>+z8.3f}{choice.loss:>7.3f}{true}")
     unit = "chance of winning the match" if advice.payoff == "match" else "dice gained on the others"
     return [*lines, f"  (win round: you lose no die; value: {unit}; loss: against the best)"]
 
