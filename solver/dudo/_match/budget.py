@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 _STEP = 2**0.5  # Time is handed out in multiples of what a round has had.
+# With three seats the worst round may never improve, so this part of the budget goes wherever progress is cheapest.
+_FOR_ALL = 0.25
 _ROUNDING = 1e-13  # No work shrinks a gap below this.
 
 
@@ -31,12 +33,18 @@ def share_time(
     """
     gaps, spent, seconds = gaps.copy(), costs.spent.copy(), np.zeros(len(gaps))
     figures = gaps if influence is None else influence @ gaps
-    while figures[worst := int(figures.argmax())] > max(goal, _ROUNDING):
-        chosen = worst if influence is None else int((influence[worst] * gaps / spent).argmax())
+    goal, left = max(goal, _ROUNDING), budget
+    while figures[worst := int(figures.argmax())] > goal:
+        if influence is not None:
+            chosen = int((influence[worst] * gaps / spent).argmax())
+        elif left > (1 - _FOR_ALL) * budget:
+            chosen = int(((gaps > goal) * gaps / spent).argmax())
+        else:
+            chosen = worst
         price = spent[chosen] * (_STEP - 1) + (0 if seconds[chosen] else costs.restart[chosen])
-        if price > budget and seconds.any():
+        if price > left and seconds.any():
             break
-        budget -= price
+        left -= price
         seconds[chosen] += price
         spent[chosen] *= _STEP
         fall = gaps[chosen] * (1 - _STEP**-0.5)

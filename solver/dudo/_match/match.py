@@ -10,7 +10,7 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, game_from_dict, game_to_dict
-from dudo._match.seating import Seating, fewest_dice_first, find_seating, map_match, plain_seatings
+from dudo._match.seating import Seating, fewest_dice_first, find_seating, list_seatings, map_match
 from dudo._solving.saving import MATCH, unpack_solution
 from dudo._storage.archive import write_archive
 
@@ -136,7 +136,7 @@ class Match:
             from dudo._match.solve import solve_tables  # Not at the top: that module builds this class.
 
             if len(seating.dice) == 2:  # Few enough to solve together, so that they need no stand-in.
-                outcomes = map_match(self.game, plain_seatings(self.game, 2))
+                outcomes = map_match(self.game, list_seatings(self.game, 2))
             else:
                 outcomes = map_match(self.game, [seating], onward=False)
             entries, summary = solve_tables(self.game, outcomes, self._limits)

@@ -42,7 +42,7 @@ class Seating(NamedTuple):
         """Whether the players of `match`, in their order, can come to hold these dice."""
         if self.palifico and self.dice[0] != 1:
             return False
-        most = [max(match.dice)] * match.seats if match.rules.calza else list(match.dice)
+        most = _most_dice(match)
         for opener in range(match.seats):
             chairs = iter(most[opener:] + most[:opener])
             if all(any(count <= limit for limit in chairs) for count in self.dice):
@@ -98,14 +98,20 @@ def list_outcomes(match: Game, seating: Seating) -> tuple[tuple[Outcome, ...], n
     return tuple(numbers), outcome_at
 
 
-def plain_seatings(match: Game, most_seats: int) -> set[Seating]:
-    """Every table at which nobody has more dice than they started with, for every opener."""
-    found = set()
-    for held in product(*(range(count + 1) for count in match.dice)):
+def _most_dice(match: Game) -> tuple[int, ...]:
+    """What each player can ever hold."""
+    return (max(match.dice),) * match.seats if match.rules.calza and match.seats > 2 else match.dice
+
+
+def list_seatings(match: Game, most_seats: int) -> set[Seating]:
+    """Every table for every opener, and their palifico rounds. `map_match` finds those that differ only in history."""
+    found: set[Seating] = set()
+    for held in product(*(range(count + 1) for count in _most_dice(match))):
         dice = tuple(count for count in held if count)
         if 2 <= len(dice) <= most_seats:
             found.update(Seating(dice[opener:] + dice[:opener]) for opener in range(len(dice)))
-    return found
+    openers_on_one = [dice for dice, _, _ in found if len(dice) > 2 and dice[0] == 1 and match.rules.palifico]
+    return found | {Seating(dice, palifico=True) for dice in openers_on_one}
 
 
 def map_match(match: Game, starts: Iterable[Seating], onward: bool = True) -> dict[Seating, tuple[Outcome, ...]]:

@@ -89,7 +89,7 @@ class Shelf:
         return Scratch(self.folder, seating.name, self._token)
 
     def store(self, seating: Seating, solved: Round, packed: np.ndarray) -> None:
-        meta = {"match": game_to_dict(self._match), "table": seating.name, "duel": solved.duel}
+        meta: dict[str, object] = {"match": game_to_dict(self._match), "table": seating.name, "duel": solved.duel}
         meta |= {"seconds": solved.seconds, "iterations": solved.iterations}
         write_archive(self._path(seating), _ROUND_KIND, meta, {"chances": solved.chances, "solution": packed})
 

@@ -11,7 +11,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._match.match import Entry, Limits, Match, Summary
 from dudo._match.progress import MatchProgress, reporter
-from dudo._match.seating import Outcome, Seating, map_match, plain_seatings
+from dudo._match.seating import Outcome, Seating, list_seatings, map_match
 from dudo._solving.limits import check_limits, check_memory
 from dudo._solving.setup import check_game
 
@@ -53,7 +53,7 @@ def solve_match(
         raise DudoError(f"resume must be the path of a folder for checkpoints, not {resume!r}")
     if whole is None:
         whole = game.seats <= 3 or executor is not None or math.prod(game.dice) <= _SMALL_MATCH
-    starts = {Seating(game.dice, game.palifico)} | (plain_seatings(game, game.seats) if whole else set())
+    starts = {Seating(game.dice, game.palifico)} | (list_seatings(game, game.seats) if whole else set())
     entries, summary = solve_tables(game, map_match(game, starts, onward=whole), limits, executor, progress, resume)
     return Match(game, entries, summary, limits, whole, "the match")
 

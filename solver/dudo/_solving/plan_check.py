@@ -38,7 +38,7 @@ def _check_layout(plan: Plan, hands: int, moves: int) -> None:
     _require(plan.weights.dtype in (np.float32, np.float64), "floating-point weights")
     _require(plan.weights.ndim == 2 and plan.weights.shape[1] >= padded(hands), "a column for each hand")
 
-    counts = np.diff(plan.first.astype(np.int64))
+    counts: np.ndarray = np.diff(plan.first.astype(np.int64))
     _require(plan.first[0] == 0 and plan.first[-1] == edges and (counts >= 0).all(), "edges in order")
     _require(((plan.child >= NONE) & (plan.child < nodes)).all(), "children that exist")
     _require(((plan.move >= 0) & (plan.move < moves)).all(), "moves that exist")
