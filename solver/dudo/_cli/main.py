@@ -4,6 +4,8 @@ A sub-command is a module here with `add_arguments(parser)` and `run(args) -> in
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import re
@@ -58,6 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character must not cost the result.
+    if argv is None:
+        atexit.register(gc.freeze)  # The process is ours, and need not sweep Numba's many objects as it leaves.
     try:
         args = _parse(sys.argv[1:] if argv is None else argv)
         status: int = import_module(f"dudo._cli.{args.command}").run(args)

@@ -79,6 +79,8 @@ def save_convergence(
     for ax, measure in zip(figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels, strict=True):
         plot_convergence(results, labels, measure, ax)
         ax.label_outer()
+        if ax is not figure.axes[0] and (legend := ax.get_legend()):
+            legend.remove()
     if title:
         figure.suptitle(literal(title))
     save_figure(figure, path)
@@ -116,5 +118,9 @@ def _plain_ticks(axis: Axis) -> None:
 
     low, high = axis.get_view_interval()
     axis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}".replace("e-0", "e-").replace("e+0", "e")))
+    axis.set_major_formatter(FuncFormatter(_tick_label))
     axis.set_minor_locator(NullLocator())
+
+
+def _tick_label(value: float, _: object) -> str:
+    return f"{value:,g}" if 0.005 < value < 1e6 else f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e")
