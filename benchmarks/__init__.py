@@ -1,0 +1,1 @@
+"""Measure the solver against its targets: `python -m benchmarks --help`."""

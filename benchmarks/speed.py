@@ -1,0 +1,19 @@
+"""The cases of `make bench`: the race with other solvers, small games, and how long a user waits."""
+
+from functools import partial
+
+import dudo
+from benchmarks import peers, waits
+from benchmarks.case import GB, Case, solve_case
+
+CASES = [
+    Case("peers", "peers", peers.race),
+    Case("1v1", "small-games", partial(solve_case, dudo.Game((1, 1)), 1e-6, 3, GB)),
+    Case("1v1-openspiel", "small-games", partial(solve_case, dudo.Game((1, 1), "openspiel"), 1e-6, 3, GB)),
+    Case("2v1", "small-games", partial(solve_case, dudo.Game((2, 1)), 1e-3, 30, GB)),
+    Case("commands", "waits", waits.commands),
+    Case("first-answer", "waits", waits.first_answer),
+    Case("stored-answers", "waits", waits.stored_answers),
+    Case("full-table-answers", "waits", waits.full_table_answers),
+    Case("play", "waits", waits.play),
+]
