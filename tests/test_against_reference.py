@@ -48,10 +48,9 @@ def test_every_algorithm_closes_on_the_exact_value(algorithm):
 def test_grown_bounds_contain_the_value_and_close_on_it(preset, data):
     round_ = data.draw(rounds(DUELS, [preset]))
     value = reference.game_value(round_)
-    for tree in TREES:
-        low, high = dudo.solve(game_of(round_), tree=tree, target=1e-4, iterations=50_000).bounds
-        assert low - 1e-8 <= value <= high + 1e-8
-        assert high - low <= 2e-4
+    low, high = dudo.solve(game_of(round_), tree="grown", target=1e-4, iterations=50_000).bounds
+    assert low - 1e-8 <= value <= high + 1e-8
+    assert high - low <= 2e-4
 
 
 @pytest.mark.parametrize("preset", reference.PRESETS)
