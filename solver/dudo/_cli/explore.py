@@ -24,5 +24,5 @@ def run(args: argparse.Namespace) -> int:
     solution = solution_from(args)
     check_writable(path.parent)
     left_out = write_explorer(solution, path, args.title)
-    print(f"Wrote {path} ({path.stat().st_size / 1e6:.1f} MB). Open it in a browser; it needs no network.\n{left_out}")
+    print(f"Wrote {path} ({path.stat().st_size / 1e6:.2f} MB). Open it in a browser; it needs no network.\n{left_out}")
     return 0

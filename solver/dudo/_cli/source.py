@@ -18,7 +18,12 @@ def add_source_arguments(parser: argparse.ArgumentParser) -> None:
         "--dice", metavar="2,1", help="which table of a match, from the opener on (default: the first table)"
     )
     parser.add_argument("--palifico", action="store_true", help="that table's palifico round")
-    parser.add_argument("--title", help="a title of your own")
+    parser.add_argument("--title", type=_one_line, help="a title of your own")
+
+
+def _one_line(text: str) -> str:
+    """Without line breaks, control characters or undecodable bytes, which not every format can hold."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def solution_from(args: argparse.Namespace) -> Solution:

@@ -32,7 +32,7 @@ function diePicture(face, faces, wild) {
     r="${face === 1 ? 4 : 2.5}"/>`;
   const marks = faces <= PIPS.length
     ? PIPS[face - 1].map(pip).join("")
-    : `<text x="13" y="19" font-size="17" font-weight="700" font-family="sans-serif" text-anchor="middle">${face}</text>`;
+    : `<text x="13" y="19" font-size="17" font-family="sans-serif" text-anchor="middle">${face}</text>`;
   return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 26 26" fill="${ink}">
     <rect x=".7" y=".7" width="24.6" height="24.6" rx="5" fill="${paper}" stroke="#7b848f" stroke-width="1.3"/>
     ${marks}</svg>`;

@@ -44,11 +44,13 @@ async function explainMissing(bids) {
   while (!isStored(bids.slice(0, known))) known -= 1;
   const before = await readSpot(bids.slice(0, known));
   if (!before.legal.has(bids[known])) return [`This link is wrong: ${bids[known]} is not a legal bid at that point.`];
-  return [
-    "This spot is not in the file: play seldom or never comes here. Step back along the bids, or solve it with ",
-    element("code", {}, `dudo advise ${game.options} --hand HAND --bids "${bids.join(" ")}"`),
-  ];
+  return ["This spot is not in the file, which holds the most visited ones.", ...howToSolve(bids)];
 }
+
+const howToSolve = (bids) => [
+  " For a move here, run ",
+  element("code", {}, `dudo advise ${game.options} --hand HAND --bids "${bids.join(" ")}"`),
+];
 
 function warn(...parts) {
   byId("warning").replaceChildren(...parts);
@@ -64,6 +66,7 @@ async function showAddress() {
   const moved = !view.spot || key !== madeBids().join(" ");
   const spot = moved ? await readSpot(bids) : view.spot;
   let warning = spot ? [spot.warning].filter(Boolean) : await explainMissing(bids);
+  if (spot?.filler) warning.push(...howToSolve(bids));
   if (bids !== words) warning = ["This link is wrong: its bids should look like 2x4,3x5. Here is the opening."];
   if (hash !== location.hash) return; // A later click has overtaken this one.
 

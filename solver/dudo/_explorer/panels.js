@@ -3,6 +3,7 @@
 const MOST_HANDS_DRAWN = 500;
 const LIKELIEST_HANDS = 6;
 const RARE_MOVE = 0.002;
+const THINNEST_BAR = 0.005;
 
 function drawStrip({ line, depth }, actions) {
   const step = (reached, who, what) => element("li", {}, element("button", {
@@ -25,7 +26,7 @@ function boardRows(spot, showAll) {
   if (showAll || legal.length <= 6) return { rows: legal, hidden: 0 };
   const played = spot.moves.filter((move) => isBid(move.name) && move.share >= RARE_MOVE);
   const near = (quantity) => played.some((move) => Math.abs(quantityOf(move.name) - quantity) <= 1);
-  const rows = played.length ? legal.filter(near) : legal.slice(0, 4);
+  const rows = played.length && !spot.filler ? legal.filter(near) : legal.slice(0, 4);
   return { rows, hidden: legal.length - rows.length };
 }
 
@@ -95,7 +96,7 @@ function drawHands({ spot, only, order, scaled }, actions) {
   const likeliest = largest(spot.range);
   const cell = (hand) => {
     const here = spot.range[hand] > 0;
-    const played = here ? spot.moves.filter((move) => move.play[hand] > 0) : [];
+    const played = here ? spot.moves.filter((move) => move.play[hand] >= THINNEST_BAR) : [];
     const mix = played.map((move) => `${move.name} ${percent(move.play[hand])}`).join(", ");
     const summary = !here ? "never here" : spot.filler ? `filler: ${mix}` : mix;
     const label = `${spot.hands[hand].join(" ")}: ${summary}`;

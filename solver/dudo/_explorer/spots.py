@@ -71,9 +71,10 @@ def _other_histories(solution: Solution, spots: Spots) -> Iterator[tuple[str, ..
 
 def _spot_fields(solution: Solution, table: MoveTable) -> dict[str, Any]:
     game, history = table.game, table.history
-    spot = solution._spot(history)
-    play = spot or table
-    weights = spot.beliefs if spot else solution.strategy._reach(history)
+    spot, reach = solution._spot(history), solution.strategy._reach(history)
+    if spot and game.seats > 2 and not all(map(_in_proportion, spot.beliefs, reach)):
+        spot = None  # Several bids share this decision, and its values were stored for another of them.
+    play, weights = spot or table, spot.beliefs if spot else reach
     beliefs = [likely_hands(game, seat, each) for seat, each in enumerate(weights)]
     beliefs[table.seat] = table.likelihood
     fields = {
@@ -87,9 +88,13 @@ def _spot_fields(solution: Solution, table: MoveTable) -> dict[str, Any]:
     }
     if spot:
         fields |= {"values": _whole(spot.values.T), "wins": _whole(spot.wins.T)}
-    if history and all(each.any() for seat, each in enumerate(beliefs) if seat != table.seat):
+    if history and not table.filler and all(each.any() for seat, each in enumerate(beliefs) if seat != table.seat):
         fields["bid_true"] = _whole(chance_true(game, table.seat, history[-1], beliefs))
     return fields
+
+
+def _in_proportion(belief: np.ndarray, reach: np.ndarray) -> bool:
+    return bool(np.abs(belief * reach.sum() - reach).sum() < 1e-3 * reach.sum())
 
 
 def _whole(numbers: np.ndarray) -> Any:

@@ -87,10 +87,11 @@ def _raising(sheet: Sheet) -> Section:
     wild = sheet.game._wild
     bids_on_wild = any(on_wild for _, on_wild in sheet.call_from)
     sentences = [
-        f"For each face, take its lowest legal bid and subtract the dice you hold of it{_with_wilds(sheet)}.",
+        "Make the bid that needs fewest dice from the others.",
+        f"For each face, take the quantity of its lowest legal bid and subtract your own dice{_with_wilds(sheet)}.",
         "Subtract one more for the face just bid." if sheet.trusts_bidder else "",
         f"Double the result for {wild}s." if bids_on_wild else "",
-        f"Make the bid with the lowest result; of equals, the higher face{f', but {wild}s last' * bids_on_wild}.",
+        f"Take the lowest result; of equals, the higher face{f', but {wild}s last' * bids_on_wild}.",
         "If no bid is legal, call.",
     ]
     return Section("Otherwise, raise", " ".join(filter(None, sentences)))
