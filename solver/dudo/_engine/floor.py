@@ -43,9 +43,10 @@ def floor_tables(round_: Round, low_bids: np.ndarray) -> tuple[np.ndarray, np.nd
         return stands_for_others, stand_in, stands_for_others
     low = (low_bids[standing] | (standing < 0)) & (next_state[:, ~low_bids] >= 0).any(axis=1)
 
-    highest: dict[bytes, int] = {}
+    highest: dict[tuple[bool, bytes], int] = {}
+    openings = set(next_state[0].tolist())  # only an opening can stand for one
     for state in np.flatnonzero(low & (standing >= 0))[::-1].tolist():
-        higher = highest.setdefault(next_state[state, ~low_bids].tobytes(), state)
+        higher = highest.setdefault((state in openings, next_state[state, ~low_bids].tobytes()), state)
         raises = next_state[higher] >= 0
         if higher != state and (next_state[state, raises] == next_state[higher, raises]).all():
             stand_in[state] = higher

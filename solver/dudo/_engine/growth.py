@@ -44,7 +44,7 @@ def complete(board: Board, tree: Tree) -> None:
 def most_added_by_a_wish(board: Board) -> tuple[int, int]:
     """Nodes and vectors. A bid can bring a shared answer on each face, and a reply on each face to those."""
     moves = (int(board.facts["faces"]) + 2) ** 2
-    return moves, moves * 3 * int(board.width.max()) // LANES
+    return moves, moves * 6 * int(board.width.max()) // LANES
 
 
 @routine
@@ -80,6 +80,9 @@ def _add(board: Board, tree: Tree, node: int, kind: int, move: int) -> None:
         if below.shared or (kind == REAL and not answers):
             for face in range(board.facts.faces):
                 _add(board, tree, child, np.int64(REAL if answers else SHADOW), LOWEST_ON_FACE - face)
+    if kind == REAL and tree.plays[seat, SHADOW]:
+        # A survey scores a shadow's missing bids as called, which is only true of bids that nobody makes.
+        _add(board, tree, node, np.int64(SHADOW), move)
 
 
 @routine

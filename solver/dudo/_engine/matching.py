@@ -6,11 +6,24 @@ import numpy as np
 
 from dudo._engine.compiling import inlined, routine
 from dudo._engine.desk import Desk, fill
-from dudo._engine.lanes import LANES, call_row_function, larger, load, row_at, spread, store, total, where_above
+from dudo._engine.lanes import LANES, call_row_function, larger, load, prefetch, row_at, spread, store, total, where_above
 from dudo._engine.tree import REGRETS, WEIGHTS, Tree, slot_row
 from dudo._strategy.plan import NONE
 
 _EMPTY = 1e-30  # a hand whose weights add up to less has no preference
+
+
+@inlined
+def _fetch(tree: Tree, node: int, kind: int, row: int, width: int) -> None:
+    """Ask for all of a node's rows at once. A large tree spends half its time waiting for memory otherwise."""
+    child = tree.nodes[node].child
+    while child != NONE:
+        slot = tree.nodes[child].slot[kind]
+        if slot != NONE:
+            weights = slot_row(tree, slot, row, width)
+            for hand in range(0, width, 2 * LANES):
+                prefetch(weights, hand)
+        child = tree.nodes[child].sibling
 
 
 @routine
@@ -20,6 +33,7 @@ def normalise(tree: Tree, node: int, kind: int, row: int, width: int, scale: np.
     `scale` becomes one over each hand's weights. `idle` marks the hands that have none: in a complete tree they
     play uniformly, and in a grown one they make the first move.
     """
+    _fetch(tree, node, kind, row, width)
     count, child = 0, tree.nodes[node].child
     fill(scale, 0, width)
     while child != NONE:

@@ -166,7 +166,8 @@ def review(board: Board, tree: Tree, desk: Desk, node: int, free: int, moves: in
     while child != NONE:
         below = tree.nodes[child]
         if below.slot[kind] != NONE:
-            if seen and tree.used.iteration - below.since[kind] >= settings.grace:
+            needed = seen == 0 or (kind == SHADOW and below.slot[REAL] != NONE)
+            if not needed and tree.used.iteration - below.since[kind] >= settings.grace:
                 average, use = slot_row(tree, below.slot[kind], AVERAGE, width), spread(weight, 0)
                 for hand in range(0, width, LANES):
                     use += load(weight, hand) * (load(average, hand) * load(scale, hand))

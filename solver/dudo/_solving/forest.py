@@ -31,8 +31,8 @@ from dudo._strategy.plan import Plan
 
 Result = TypeVar("Result")
 
-FOR_TWO = Growth()
-FOR_MORE = Growth(gain=1e-4, power=1.0, shadow_gain=1.0, shadow_prior_share=0.01, honest=0.3)
+FOR_TWO = Growth(prior_share=0, shadow_prior_share=0.01)
+FOR_MORE = Growth(gain=1e-4, power=1.0, honest=0.1, prior_share=0)
 
 _TREE_SHARE = 0.45  # of the memory budget; the rest is for frozen copies
 _THREADS_FROM = 30_000  # numbers in a tree
