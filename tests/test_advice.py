@@ -185,6 +185,7 @@ def test_advice_from_a_match(dice, payoff, tmp_path):
         ({"history": "2x3 1x4"}, "1x4"),
         ({"history": "1x3 call"}, "already ended"),
         ({"last_bids": "2x3 1x4"}, "1x4"),
+        ({"last_bids": "1x1 dudo"}, "already ended"),
         ({"history": "1x2", "last_bids": "1x3"}, "not both"),
         ({"seconds": -1}, "seconds"),
         ({"seconds": math.nan}, "seconds"),

@@ -2,14 +2,17 @@
 
 import json
 from collections import Counter
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import dudo
+from dudo._advice.reading import TYPICAL
 from dudo._cli.main import main
 from dudo._game.rules import PRESETS
 from dudo._players.contest import wilson_interval
+from dudo._players.impressions import Impressions
 from dudo._players.referee import Referee
 from dudo._players.simple import beginner, odds_only
 
@@ -119,8 +122,21 @@ def test_seats_rotate_and_wins_go_to_the_right_player():
 
 
 def test_the_solver_beats_the_odds_alone():
-    standings = dudo.arena(dudo.Game((2, 2, 2)), ["solver", "odds", "odds"], matches=150, seconds=0.003)
-    assert standings.players[0].interval[0] > 1 / 3
+    # Full tables need too many matches for a test: the benchmark plays those.
+    standings = dudo.arena(dudo.Game((2, 2)), ["solver", "odds"], matches=150, seconds=0.001)
+    assert standings.players[0].interval[0] > 1 / 2
+
+
+def test_the_solver_learns_who_bluffs():
+    def blind(game, hand, history, rng):
+        return odds_only(game, rng.integers(1, 7, len(hand)).tolist(), history)
+
+    impressions = Impressions()
+    referee = Referee(dudo.Game((5, 5, 5)), [odds_only, blind, odds_only], np.random.SeedSequence(0))
+    for played in islice(referee.rounds(), 4):
+        impressions.note(played)
+    bluffs = {chair: style.bluffs for chair, style in zip(referee.position.chairs, impressions.styles, strict=True)}
+    assert max(bluffs[0], bluffs[2]) < TYPICAL.bluffs < bluffs[1]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from dudo._advice.by_odds import spot_by_odds
 from dudo._advice.choices import choices_at, row_of, stake
 from dudo._advice.effort import SPOT_WORK, round_work
 from dudo._advice.given import round_from
-from dudo._advice.reading import BLUFF_SHARE, assumed_hands
+from dudo._advice.reading import TYPICAL, assumed_hands
 from dudo._advice.situation import Situation
 from dudo._advice.sources import Progress, cached_round, cached_spot
 from dudo._errors import DudoError
@@ -29,7 +29,7 @@ _CHANCE_PER_ERROR = 0.2  # and in a rough solve, this times the exploitability a
 _LEAST_OWN_REACH = 1e-3  # that this hand's play does
 _MOST_LOSS = 0.03  # of the hand's mix against its best move, as a share of `stake`
 
-_PEOPLE = f"mostly bid what is likely true, on faces they hold, and bluff {BLUFF_SHARE:.0%} of the time"
+_PEOPLE = f"mostly bid what is likely true, on faces they hold, and bluff {TYPICAL.bluffs:.0%} of the time"
 
 
 def advise(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._game.text import History, parse_history
@@ -34,6 +35,8 @@ class Situation:
         remembered = parse_history(last_bids)
         if not remembered:
             return cls.after(game, ())
+        if ending := next((move for move in remembered if not move.is_bid), None):
+            raise DudoError(f"the round has already ended: the last bids include '{ending}'")
         lead_in = _lead_in(game, remembered[0])
         bids, states = _walk(game, lead_in + remembered)
         return cls(game, 0, bids[len(lead_in) :], states[len(lead_in) :], whole=False, lead_in=lead_in)

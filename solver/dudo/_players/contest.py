@@ -82,8 +82,8 @@ def arena(
     matches, seed = check_count("matches", matches), check_count("the seed", seed, least=0)
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise DudoError(f"confidence must lie between 0 and 1, as in 0.99, not {quote(confidence)}")
-    solver = SolverPlayer(check_thinking_time(seconds))
-    names, seated = zip(*(_entrant(entry, solver) for entry in entries), strict=True)
+    work = check_thinking_time(seconds)
+    names, entrants = zip(*map(_entrant, entries), strict=True)
 
     numbers: Iterable[int] = range(matches)
     if progress:
@@ -92,7 +92,7 @@ def arena(
         numbers = tqdm(numbers, unit="match", leave=False)
     wins = [0] * game.seats
     for number in numbers:
-        wins[_winner(game, seated, seed, number)] += 1
+        wins[_winner(game, entrants, SolverPlayer(work), seed, number)] += 1
     results = (
         Standing(name, won, won / matches, wilson_interval(won, matches, confidence))
         for name, won in zip(names, wins, strict=True)
@@ -108,18 +108,21 @@ def wilson_interval(wins: int, matches: int, confidence: float) -> tuple[float, 
     return centre - radius if wins else 0.0, centre + radius if wins < matches else 1.0
 
 
-def _winner(game: Game, players: Sequence[Player], seed: int, number: int) -> int:
+def _winner(game: Game, players: Sequence[Player | None], solver: SolverPlayer, seed: int, number: int) -> int:
     """Play one match. Players move one chair along each match, and get new neighbours after each full turn."""
     turn, shift = divmod(number, game.seats)
     order = np.roll(np.random.default_rng([seed, 0, turn]).permutation(game.seats), shift).tolist()
-    referee = Referee(game, [players[index] for index in order], np.random.SeedSequence([seed, 1, number]))
-    *_, last = referee.rounds()
-    return order[last.after.chairs[0]]
+    referee = Referee(game, [players[index] or solver for index in order], np.random.SeedSequence([seed, 1, number]))
+    for played in referee.rounds():
+        if None in players:
+            solver.watch(played)
+    return order[referee.position.chairs[0]]
 
 
-def _entrant(entry: object, solver: Player) -> tuple[str, Player]:
+def _entrant(entry: object) -> tuple[str, Player | None]:
+    """A name and a player. None stands for the solver, which starts each match afresh so that they are independent."""
     if isinstance(entry, str) and entry in NAMES:
-        return entry, SIMPLE_PLAYERS.get(entry, solver)
+        return entry, SIMPLE_PLAYERS.get(entry)
     if not callable(entry):
         raise DudoError(
             f"there is no player {quote(entry)}: choose {', '.join(NAMES)}, "

@@ -13,15 +13,23 @@ from dudo._advice.situation import Situation
 from dudo._advice.sources import solve_spot
 from dudo._game.game import Game
 from dudo._game.moves import Move
+from dudo._players.impressions import Impressions
+from dudo._players.referee import Round
 from dudo._strategy.spot import Spot
 
 
 class SolverPlayer:
-    """Spends `work` (about that many seconds, but repeatable) on a decision. One object can fill several seats."""
+    """Spends `work` (about that many seconds, but repeatable) on a decision. One can fill several seats of a match."""
 
     def __init__(self, work: float) -> None:
         self._work = work
+        self._impressions = Impressions()
         self.spot = lru_cache(maxsize=64)(self._solve)
+
+    def watch(self, played: Round) -> None:
+        """Learn from a finished round of this match, whose dice everyone has now seen."""
+        self._impressions.note(played)
+        self.spot.cache_clear()
 
     def __call__(self, game: Game, hand: Sequence[int], history: tuple[Move, ...], rng: np.random.Generator) -> Move:
         choices = self.choices(game, hand, history)
@@ -36,7 +44,8 @@ class SolverPlayer:
         """Play for every hand of the seat to move, from public knowledge alone."""
         situation = Situation.after(game, history)
         own_turns = range(situation.seat, len(history), game.seats)
-        beliefs = assumed_hands(situation, {turn: self.spot(game, history[:turn]) for turn in own_turns})
+        solved = {turn: self.spot(game, history[:turn]) for turn in own_turns}
+        beliefs = assumed_hands(situation, solved, self._impressions.styles)
         return solve_spot(situation, beliefs, self._work)[0]
 
 

@@ -74,6 +74,7 @@ class TerminalMatch:
         _say(f"The dice: {' | '.join(shown)}")
         _say(self._settlement(played))
         self._show_costs(played, seat)
+        self._solver.watch(played)
 
     def _announce(self, chair: int, move: Move) -> None:
         _say(f"  {self._names[chair]}: {describe_move(move)}")
