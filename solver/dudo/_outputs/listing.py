@@ -73,7 +73,7 @@ def list_most_visited(strategy: Strategy) -> Listing:
     for history, table, _ in strategy._most_visited(_TOP_DECISIONS):
         seat = len(history) % strategy.game.seats
         listed.append(Decision(seat, history, table, strategy._reach(history)[seat]))
-        rows += np.count_nonzero(listed[-1].played())
+        rows += int(listed[-1].played().sum())
         if rows >= TOP_ROWS:
             break
     return Listing(strategy.game, listed, False, [])
