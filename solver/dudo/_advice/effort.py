@@ -7,9 +7,9 @@ from dudo._game.game import Game
 from dudo._solving.limits import check_amount
 
 # A round is solved once and kept. At a full table the dice change before it is asked about again.
-_DUEL_WORK = 15.0
-_FULL_TABLE_WORK = 6.0
-SPOT_WORK = 1.5
+_DUEL_WORK = 10.0
+_FULL_TABLE_WORK = 4.0
+SPOT_WORK = 1.0
 
 # Small rounds get this close long before their work is used up.
 ROUND_TARGET = 1e-4

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--matches", type=int, metavar="N", help="how many to play (default: 120)")
     parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same result (default: 0)")
     parser.add_argument(
-        "--seconds", type=float, metavar="S", help="about how long the solver thinks about a move (default: 0.03)"
+        "--seconds", type=float, metavar="S", help="about how long the solver thinks about a move (default: 0.01)"
     )
     parser.add_argument("--confidence", type=float, metavar="P", help="the level of the intervals (default: 0.99)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

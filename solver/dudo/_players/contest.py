@@ -21,7 +21,7 @@ from dudo._players.solver import SolverPlayer
 from dudo._solving.limits import check_count
 
 NAMES = ("solver", *SIMPLE_PLAYERS)
-SECONDS_A_MOVE = 0.03
+SECONDS_A_MOVE = 0.01
 
 
 @dataclass(frozen=True)
