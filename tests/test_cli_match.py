@@ -32,7 +32,7 @@ def chances():
 
 
 def test_the_json_the_csv_and_the_saved_match_agree(cli):
-    printed = cli(f"{SMALL} --target 1e-3 --csv --json")
+    printed = cli(f"{SMALL} --target 1e-3 --seconds 60 --csv --json")
     report, match = json.loads(printed.out), dudo.load("out")
     assert printed.err == "" and report["converged"] and all(Path(file).exists() for file in report["files"])
     assert [state["dice"] for state in report["states"]] == [[2, 1], [1, 2], [1, 1]]

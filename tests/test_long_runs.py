@@ -183,8 +183,8 @@ def test_ctrl_c_before_every_table_has_a_strategy_returns_nothing():
 def test_later_sweeps_continue_a_round_rather_than_start_it_again(monkeypatch):
     monkeypatch.setattr(match_run, "_WORTH_KEEPING_SECONDS", 0.0)
     game = Game((1, 1))
-    rough = dudo.solve_match(game, target=1e-2, resume="kept")._solution((1, 1)).curve
-    fine = dudo.solve_match(game, target=1e-3, resume="kept")._solution((1, 1)).curve
+    rough = dudo.solve_match(game, target=1e-2, seconds=60, resume="kept")._solution((1, 1)).curve
+    fine = dudo.solve_match(game, target=1e-3, seconds=60, resume="kept")._solution((1, 1)).curve
     assert (
         len(fine.seconds) > len(rough.seconds) and fine.seconds[: len(rough.seconds)].tolist() == rough.seconds.tolist()
     )

@@ -56,7 +56,7 @@ def perudo():
 
 
 def test_intervals_contain_the_exact_chances_and_meet_the_target():
-    match = dudo.solve_match(PLAIN, target=2e-4)
+    match = dudo.solve_match(PLAIN, target=2e-4, seconds=60)
     assert match.converged and match.stopped == "target" and widest(match) <= 4e-4
     assert sorted(match.tables) == sorted(PLAIN_WIN)
     for dice, exact in PLAIN_WIN.items():
@@ -79,7 +79,7 @@ def test_a_hasty_match_is_complete_and_its_intervals_are_true(limit):
 def test_bluff_agrees_with_the_published_values():
     # Values for +-1, and distances between best responses, from Lanctot's bluffcode/defs.h.
     published = {(1, 1): (-0.02713, 1e-5), (2, 1): (0.61891, 0.000219), (1, 2): (-0.58827, 0.000133)}
-    match = dudo.solve_match(Game((2, 1), "bluff"), target=1e-3)
+    match = dudo.solve_match(Game((2, 1), "bluff"), target=1e-3, seconds=60)
     for dice, (value, distance) in published.items():
         low, high = (2 * end - 1 for end in match.win_bounds(dice))
         assert high - low <= 4e-3
@@ -254,7 +254,7 @@ def test_one_stalled_round_does_not_starve_the_rest():
 
 def test_progress_shows_the_bounds_closing(capsys):
     seen = []
-    match = dudo.solve_match(PLAIN, target=5e-4, progress=seen.append)
+    match = dudo.solve_match(PLAIN, target=5e-4, seconds=60, progress=seen.append)
     assert (seen[0].solved, seen[0].gap) == (0, None) and seen[-1].solved == seen[-1].tables == 3
     assert seen[-1].gap <= 5e-4 and seen[-1].bounds == match.win_bounds((2, 1))
     assert capsys.readouterr() == ("", "")

@@ -32,7 +32,8 @@ def reporter(progress: object) -> Iterator[Callable[[MatchProgress], None] | Non
     elif progress is True:
         from tqdm import tqdm
 
-        with tqdm(desc="match", bar_format="{desc} [{elapsed}]{postfix}", leave=False, dynamic_ncols=True) as bar:
+        layout = "{desc} [{elapsed}]{postfix}"
+        with tqdm(desc="match", bar_format=layout, miniters=1, leave=False, dynamic_ncols=True) as bar:
 
             def show(state: MatchProgress) -> None:
                 bar.set_postfix_str(str(state), refresh=False)

@@ -64,11 +64,10 @@ def prove(strategy: Strategy, outcome_at: np.ndarray, stakes: Stakes) -> Proof:
     if game.seats > 2:
         return Proof(stakes, gains, None)
 
-    def best_response_value(seat: int, opener_wins: np.ndarray) -> float:
-        report = evaluate_with(game, strategy, np.stack([opener_wins, 1 - opener_wins], axis=1)[outcome_at])
-        return float(report.values[seat] + report.gains[seat])
+    def bounds(opener_wins: np.ndarray) -> Bounds:
+        return evaluate_with(game, strategy, np.stack([opener_wins, 1 - opener_wins], axis=1)[outcome_at]).bounds
 
-    return Proof(stakes, gains, (1 - best_response_value(1, stakes.low), best_response_value(0, stakes.high)))
+    return Proof(stakes, gains, (bounds(stakes.low)[0], bounds(stakes.high)[1]))
 
 
 def prove_duel(duel: Duel, chances: np.ndarray, stakes: Stakes) -> Proof | None:
