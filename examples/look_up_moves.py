@@ -4,7 +4,7 @@ import numpy as np
 
 import dudo
 
-strategy = dudo.solve(dudo.Game(dice=(1, 1)), target=1e-5).strategy
+strategy = dudo.solve(dudo.Game(dice=(1, 1)), target=1e-5, seconds=60).strategy
 
 print("Opening with a 5:")
 for move, probability in strategy.probabilities(hand=(5,), history=[]).items():
