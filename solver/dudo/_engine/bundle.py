@@ -109,6 +109,8 @@ def _lower_field(context: Any, builder: Any, bundle: _BundleType, pointer: Any, 
     index, element, axes = bundle.fields[name]
     header = builder.bitcast(pointer, ir.IntType(64).as_pointer())
     address, *shape = (builder.load(cgutils.gep(builder, header, index * _WORDS + word)) for word in range(axes + 1))
+    for word in (address, *shape):  # The header never changes while a kernel runs, so one load can serve many uses.
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
     field = bundle.field_type(name)
     if not axes:
         return builder.inttoptr(address, context.get_value_type(field))

@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
 from numba.core import caching, codegen, compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so they need no reference counts. Strict arithmetic keeps results repeatable.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True}
+
+# Numba compiles a routine again for each integer type and for each literal, and cannot cache a recursion between two
+# such versions. So whole numbers are passed through this.
+as_int: Callable[[Any], Any] = np.int64
 
 
 def _source_stamp() -> str:
@@ -36,10 +42,8 @@ class _EngineCache(caching.FunctionCache):
         self._cache_file._source_stamp = _STAMP
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        try:
+        with suppress(OSError):  # A full disk costs a later compile, not this solve.
             super().save_overload(signature, result)
-        except OSError:
-            pass  # A full disk costs a later compile, not this solve.
 
 
 def _cache_for(function: Callable[..., Any]) -> caching._Cache:

@@ -17,7 +17,10 @@ COUNTS_AT_ONCE = 6  # a histogram of up to five dice takes one sweep
 
 _JOB = np.dtype(
     [
-        *((name, np.int64) for name in ("seat", "kind", "surveying", "phase", "task", "wishes", "work")),
+        *(
+            (name, np.int64)
+            for name in ("seat", "kind", "surveying", "phase", "task", "wishes", "work", "reached", "fetched")
+        ),
         # Weights of the seat's own payoff when nobody deviates, and of a deviator's loss when one seat does.
         ("honest", np.float64),
         ("deterrent", np.float64),

@@ -6,13 +6,14 @@ import numpy as np
 
 from dudo._engine.board import Board
 from dudo._engine.bundle import Bundle, aligned_empty
-from dudo._engine.compiling import inlined, kernel, routine
+from dudo._engine.compiling import as_int, inlined, kernel, routine
 from dudo._engine.desk import REAL, Desk, set_reach, start_reach
 from dudo._engine.lanes import LANES, load, row_at, spread, store, total, where_above
 from dudo._engine.matching import normalise, share
 from dudo._engine.tree import ROOT, WEIGHTS, Tree, count_moves, slot_row
 from dudo._strategy.plan import NONE, Plan
 
+_LEAST_CHANCE = 1e-7  # a grown plan leaves out the last traces of abandoned moves
 _FILLED = np.dtype([(name, np.int64) for name in ("nodes", "edges", "rows", "seat", "kind", "row")])
 
 
@@ -42,8 +43,10 @@ def freeze(board: Board, tree: Tree, desk: Desk, seat: int, kind: int, row: int)
             break
         edges *= 2  # Shared answers took more edges than the tree has nodes.
     draft.first[used_nodes] = used_edges
-    by_edge = (array[:used_edges].copy() for array in (draft.move, draft.child, draft.mass))
-    return Plan(draft.first[: used_nodes + 1].copy(), draft.row[:used_nodes].copy(), *by_edge, weights[:used_rows])
+    move, child, mass = (array[:used_edges].copy() for array in (draft.move, draft.child, draft.mass))
+    return Plan(
+        draft.first[: used_nodes + 1].copy(), draft.row[:used_nodes].copy(), move, child, mass, weights[:used_rows]
+    )
 
 
 @kernel
@@ -51,7 +54,7 @@ def _freeze(board: Board, tree: Tree, desk: Desk, draft: _Draft) -> None:
     seat = draft.filled.seat
     own = start_reach(seat, REAL)
     set_reach(desk, own, row_at(board.prior, seat), board.width[seat])
-    _copy(board, tree, desk, draft, np.int64(ROOT), own, 2 * board.facts.seats + 1)
+    _copy(board, tree, desk, draft, as_int(ROOT), own, 2 * board.facts.seats + 1)
 
 
 @inlined
@@ -69,7 +72,8 @@ def _copy_weights(board: Board, tree: Tree, desk: Desk, draft: _Draft, node: int
     scale, idle = row_at(desk.values, 0), row_at(desk.values, 1)
     current_scale, current_idle = row_at(desk.values, 2), row_at(desk.values, 3)
     normalise(tree, node, kind, filled.row, width, scale, idle)
-    normalise(tree, node, kind, np.int64(WEIGHTS), width, current_scale, current_idle)
+    normalise(tree, node, kind, as_int(WEIGHTS), width, current_scale, current_idle)
+    least_chance = 0.0 if tree.settings.complete else _LEAST_CHANCE
     takes_idle, child = True, tree.nodes[node].child
     while child != NONE:
         slot = tree.nodes[child].slot[kind]
@@ -80,7 +84,7 @@ def _copy_weights(board: Board, tree: Tree, desk: Desk, draft: _Draft, node: int
             for hand in range(0, width, LANES):
                 otherwise = share(current, current_scale, current_idle, takes_idle, hand)
                 chance = where_above(load(idle, hand), 0, otherwise, share(weights, scale, idle, False, hand))
-                chance = where_above(chance, tree.settings.least_chance, chance, 0)
+                chance = where_above(chance, least_chance, chance, 0)
                 store(target, hand, chance)
                 mass += chance * load(reach, hand)
                 played += chance
@@ -119,11 +123,11 @@ def _copy(board: Board, tree: Tree, desk: Desk, draft: _Draft, node: int, own: i
                         _add_edge(draft, bid, desk.mass[own])
             child = below.sibling
 
-    child, width = np.int64(here.child), board.width[filled.seat]
+    child, width = as_int(here.child), board.width[filled.seat]
     for edge in range(start, filled.edges):
         match = child
         while match != NONE and tree.nodes[match].move != draft.move[edge]:
-            match = np.int64(tree.nodes[match].sibling)
+            match = as_int(tree.nodes[match].sibling)
         if match == NONE:  # A lower bid that shares the answer to the one before it.
             draft.child[edge] = draft.child[edge - 1]
             continue

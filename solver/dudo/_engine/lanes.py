@@ -59,7 +59,9 @@ def _common(*operands: types.Type) -> _Lanes | None:
 def _define(operators: tuple[Any, ...], instruction: str) -> None:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs = zip(values, signature.args, strict=True)
-        return getattr(builder, instruction)(*(_widen(context, builder, *pair, signature.return_type) for pair in pairs))
+        return getattr(builder, instruction)(
+            *(_widen(context, builder, *pair, signature.return_type) for pair in pairs)
+        )
 
     for each in operators:
         type_callable(each)(lambda _: lambda left, right: _common(left, right))
@@ -95,7 +97,7 @@ def shifted(_: Any, row: types.CPointer, offset: types.Integer) -> Typed:
 @intrinsic
 def load(_: Any, row: types.CPointer, start: types.Integer) -> Typed:
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, *values, row.dtype), align=4)
+        return builder.load(_address(context, builder, values[0], values[1], row.dtype), align=4)
 
     return _Lanes(row.dtype)(row, types.intp), lower
 
@@ -113,7 +115,9 @@ def store(_: Any, row: types.CPointer, start: types.Integer, value: types.Type) 
 def spread(_: Any, row: types.CPointer, value: types.Number) -> Typed:
     """`value` in every lane, in the precision of `row`."""
     lanes = _Lanes(row.dtype)
-    return lanes(row, value), lambda context, builder, signature, values: _widen(context, builder, values[1], value, lanes)
+    return lanes(row, value), lambda context, builder, signature, values: _widen(
+        context, builder, values[1], value, lanes
+    )
 
 
 @intrinsic
@@ -213,7 +217,12 @@ def prefetch(_: Any, row: types.CPointer, start: types.Integer) -> Typed:
 
 @intrinsic
 def call_row_function(
-    _: Any, address: types.Integer, row: types.CPointer, other: types.CPointer, width: types.Integer, step: types.Integer
+    _: Any,
+    address: types.Integer,
+    row: types.CPointer,
+    other: types.CPointer,
+    width: types.Integer,
+    step: types.Integer,
 ) -> Typed:
     """Call compiled code by its address, so that a user's function needs no new build of the engine."""
 

@@ -6,24 +6,11 @@ import numpy as np
 
 from dudo._engine.compiling import inlined, routine
 from dudo._engine.desk import Desk, fill
-from dudo._engine.lanes import LANES, call_row_function, larger, load, prefetch, row_at, spread, store, total, where_above
+from dudo._engine.lanes import LANES, call_row_function, larger, load, row_at, spread, store, total, where_above
 from dudo._engine.tree import REGRETS, WEIGHTS, Tree, slot_row
 from dudo._strategy.plan import NONE
 
 _EMPTY = 1e-30  # a hand whose weights add up to less has no preference
-
-
-@inlined
-def _fetch(tree: Tree, node: int, kind: int, row: int, width: int) -> None:
-    """Ask for all of a node's rows at once. A large tree spends half its time waiting for memory otherwise."""
-    child = tree.nodes[node].child
-    while child != NONE:
-        slot = tree.nodes[child].slot[kind]
-        if slot != NONE:
-            weights = slot_row(tree, slot, row, width)
-            for hand in range(0, width, 2 * LANES):
-                prefetch(weights, hand)
-        child = tree.nodes[child].sibling
 
 
 @routine
@@ -33,7 +20,6 @@ def normalise(tree: Tree, node: int, kind: int, row: int, width: int, scale: np.
     `scale` becomes one over each hand's weights. `idle` marks the hands that have none: in a complete tree they
     play uniformly, and in a grown one they make the first move.
     """
-    _fetch(tree, node, kind, row, width)
     count, child = 0, tree.nodes[node].child
     fill(scale, 0, width)
     while child != NONE:
@@ -91,10 +77,6 @@ def update_regrets(tree: Tree, slot: int, value: np.ndarray, mean: np.ndarray, w
         for hand in range(0, width, LANES):
             store(value, hand, load(value, hand) - load(mean, hand))
         call_row_function(settings.user_update, regrets, value, width, tree.used.iteration)
-    elif positive == 1 and negative == 0 and settings.rows == REGRETS:
-        for hand in range(0, width, LANES):
-            regret = load(regrets, hand) + (load(value, hand) - load(mean, hand))
-            store(regrets, hand, where_above(regret, noise, regret, 0))
     else:
         for hand in range(0, width, LANES):
             instant = load(value, hand) - load(mean, hand)
@@ -121,6 +103,8 @@ def begin_iteration(tree: Tree) -> None:
     settings, iteration = tree.settings, tree.used.iteration
     settings.keep_positive = _discount(iteration, settings.alpha)
     settings.keep_negative = _discount(iteration, settings.beta)
+    discounts = settings.keep_positive != 1 or 0 < settings.keep_negative < 1
+    settings.changes_unreached = discounts or settings.user_update != 0 or settings.prediction != 0
     # Only ratios matter. This unit, and the cap, keep a float32 average clear of both ends of its range.
     unit = 1.0 if settings.complete else 1e-3
     settings.average_weight = min((iteration * unit) ** settings.gamma, 1e280 if settings.complete else 1e25)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from dudo._engine.board import Board
-from dudo._engine.compiling import kernel, routine
+from dudo._engine.compiling import as_int, kernel, routine
 from dudo._engine.desk import NOWHERE, REAL, SHADOW, Desk, fill, set_reach, start_reach
 from dudo._engine.lanes import claim_next, row_at
 from dudo._engine.matching import begin_iteration
@@ -53,7 +51,7 @@ def run(
     board: Board, tree: Tree, desk: Desk, tasks: Tasks, rounds: int, surveying: bool, phase: int, first: int, last: int
 ) -> None:
     """Walk `rounds` times for each strategy numbered from `first` to before `last`, as 2 * seat + kind."""
-    top = np.int64(0)
+    top = as_int(0)
     for _ in range(rounds):
         if first == 0 and not surveying and phase in (WHOLE, SPLIT):
             begin_iteration(tree)
@@ -61,11 +59,11 @@ def run(
             seat, kind = strategy // 2, strategy % 2
             if not tree.plays[seat, kind]:
                 continue
-            _assign(tree, desk, seat, kind, surveying, np.int64(WHOLE) if phase == TASKS else phase)
+            _assign(tree, desk, seat, kind, surveying, as_int(WHOLE) if phase == TASKS else phase)
             if phase == SPLIT:
                 tasks.count[0] = tasks.claimed[0] = 0
             while True:
-                node, out = np.int64(ROOT), row_at(desk.values, 0)
+                node, out = as_int(ROOT), row_at(desk.values, 0)
                 if phase == TASKS:
                     claimed = claim_next(row_at(tasks.claimed, 0))
                     if claimed >= tasks.count[0]:
@@ -76,6 +74,7 @@ def run(
                 else:
                     _deal(board, tree, desk)
                 fill(out, 0, board.width[seat])
+                desk.job.reached = desk.job.fetched = 0
                 walk(board, tree, desk, tasks, node, top, top + 1, out)
                 if phase != TASKS:
                     break

@@ -13,7 +13,7 @@ import numpy as np
 
 from dudo._engine.board import Board, Round
 from dudo._engine.bundle import Bundle, bundle_at
-from dudo._engine.compiling import inlined, kernel, routine
+from dudo._engine.compiling import as_int, inlined, kernel, routine
 from dudo._engine.desk import REAL, Desk, fill, reach_at_depth, set_reach, start_reach
 from dudo._engine.lanes import LANES, larger, load, row_at, spread, store, total, where_above
 from dudo._engine.showdown import CALL, add_ending
@@ -101,7 +101,7 @@ def _start(
         set_reach(desk, start_reach(seat, REAL), row_at(reach, seat), board.width[seat])
     out = row_at(desk.values, 0)
     fill(out, 0, board.width[me])
-    _follow(board, desk, profile, like, notes, responds, state, mover, np.int64(0), out)
+    _follow(board, desk, profile, like, notes, responds, state, mover, as_int(0), out)
     value = spread(out, 0)
     for hand in range(0, board.width[me], LANES):
         value += load(out, hand) * load(row_at(reach, me), hand)
@@ -113,11 +113,11 @@ def _advance(board: Board, profile: _Profile, like: _PlanArrays, depth: int, bid
     """Move every plan on by one bid. Returns whether any of them is at another node than after the previous bid."""
     changed = False
     for seat in range(board.facts.seats):
-        plan, node, child = bundle_at(like, profile.plans[seat]), profile.nodes[depth, seat], np.int64(NONE)
+        plan, node, child = bundle_at(like, profile.plans[seat]), profile.nodes[depth, seat], as_int(NONE)
         if node != NONE:
             for edge in range(plan.first[node], plan.first[node + 1]):
                 if plan.move[edge] == bid:
-                    child = np.int64(plan.child[edge])
+                    child = as_int(plan.child[edge])
                     break
         changed |= child != profile.nodes[depth + 1, seat]
         profile.nodes[depth + 1, seat] = child
@@ -140,7 +140,7 @@ def _score_endings(
 ) -> None:
     """Raise `best` to the value of each move that ends the round: a call, an exact, or a bid that will be called."""
     me, faces = desk.job.seat, board.facts.faces
-    width, standing = board.width[me], np.int64(board.standing[state])
+    width, standing = board.width[me], as_int(board.standing[state])
     for ending in range(0 if standing == NONE else 1 + board.facts.allows_exact):
         fill(value, 0, width)
         add_ending(board, desk, standing, me, ending, value)
@@ -149,7 +149,7 @@ def _score_endings(
         for bid in range(face, board.facts.bids, faces):
             if board.next_state[state, bid] != NONE and not profile.has_node[depth, bid]:
                 fill(value, 0, width)
-                add_ending(board, desk, bid, (me + 1) % board.facts.seats, np.int64(CALL), value)
+                add_ending(board, desk, bid, (me + 1) % board.facts.seats, as_int(CALL), value)
                 _raise_to(best, value, width)
                 if board.facts.lowest_is_best:
                     break
@@ -184,7 +184,7 @@ def _follow(
 ) -> None:  # fmt: skip
     """Add the walker's counterfactual values at the history that `profile.nodes[depth]` stands for to `out`."""
     me, bids, width = desk.job.seat, board.facts.bids, board.width[mover]
-    following, standing = (mover + 1) % board.facts.seats, np.int64(board.standing[state])
+    following, standing = (mover + 1) % board.facts.seats, as_int(board.standing[state])
     first_row = 1 + _ROWS_PER_DEPTH * depth
     value, summed = row_at(desk.values, first_row), row_at(desk.values, first_row + 1)
 
@@ -193,15 +193,15 @@ def _follow(
         fill(summed, -np.inf, width)
         for bid in range(bids):
             profile.has_node[depth, bid] = False
-        walked = np.int64(NONE)
+        walked = as_int(NONE)
         for edge in range(plan.first[node], plan.first[node + 1]) if node != NONE else range(0):
-            bid = np.int64(plan.move[edge])
+            bid = as_int(plan.move[edge])
             if plan.child[edge] == NONE:
                 continue
             profile.has_node[depth, bid] = True
-            after = np.int64(board.next_state[state, bid])
+            after = as_int(board.next_state[state, bid])
             changed = _advance(board, profile, like, depth, bid)
-            if changed or walked == NONE or not _same_future(board, plan, np.int64(plan.child[edge]), after, walked):
+            if changed or walked == NONE or not _same_future(board, plan, as_int(plan.child[edge]), after, walked):
                 walked = after
                 fill(value, 0, width)
                 _follow(board, desk, profile, like, notes, responds, after, following, depth + 1, value)
@@ -213,9 +213,9 @@ def _follow(
 
     plan, node = bundle_at(like, profile.plans[mover]), profile.nodes[depth, mover]
     if node == NONE:
-        add_ending(board, desk, standing, mover, np.int64(CALL), out)
+        add_ending(board, desk, standing, mover, as_int(CALL), out)
         return
-    start, edges = np.int64(plan.first[node]), np.int64(plan.first[node + 1] - plan.first[node])
+    start, edges = as_int(plan.first[node]), as_int(plan.first[node + 1] - plan.first[node])
     fill(summed, 0, width)
     for move in range(edges):
         weights = row_at(plan.weights, plan.row[node] + move)
@@ -227,7 +227,11 @@ def _follow(
     before, onward = desk.at[mover, REAL], reach_at_depth(board, depth, REAL)
     place = _note(board, desk, notes, node, edges) if mover == me else NONE
     for move in range(edges):
-        weights, source, target = row_at(plan.weights, plan.row[node] + move), row_at(desk.reach, before), row_at(desk.reach, onward)
+        weights, source, target = (
+            row_at(plan.weights, plan.row[node] + move),
+            row_at(desk.reach, before),
+            row_at(desk.reach, onward),
+        )
         mass = spread(target, 0)
         for hand in range(0, width, LANES):
             part = load(source, hand) * (load(summed, hand) * load(weights, hand))
@@ -239,10 +243,10 @@ def _follow(
         if mover == me:
             value = row_at(desk.values, first_row) if place == NONE else row_at(notes.values, place + move)
             fill(value, 0, width)
-        into, bid = value if mover == me else out, np.int64(plan.move[start + move])
+        into, bid = value if mover == me else out, as_int(plan.move[start + move])
         if bid < bids:
             _advance(board, profile, like, depth, bid)
-            after = np.int64(board.next_state[state, bid])
+            after = as_int(board.next_state[state, bid])
             _follow(board, desk, profile, like, notes, responds, after, following, depth + 1, into)
         else:
             add_ending(board, desk, standing, mover, bid - bids, into)

@@ -6,7 +6,7 @@ import numpy as np
 
 from dudo._engine.board import Board
 from dudo._engine.compiling import inlined, routine
-from dudo._engine.desk import COUNTS_AT_ONCE, REAL, SHADOW, Desk, fill
+from dudo._engine.desk import COUNTS_AT_ONCE, NOWHERE, REAL, SHADOW, Desk, fill
 from dudo._engine.lanes import LANES, load, look_up, look_up_short, row_at, shifted, spread, store, total, where_equal
 
 CALL, EXACT = 0, 1
@@ -63,13 +63,18 @@ def _others_count(board: Board, desk: Desk, deviator: int, face: int) -> np.ndar
 
 
 @inlined
-def world_weight(board: Board, desk: Desk, deviator: int) -> float:
-    """How much it counts that `deviator` plays its shadow and the rest are real. The walker's own seat means nobody."""
-    weight = desk.job.honest if deviator == desk.job.seat else desk.job.deterrent
+def weigh_worlds(board: Board, desk: Desk, without: int) -> tuple[float, float]:
+    """The weight of the other seats' reach, leaving one out: if that seat is real, and if it is the deviator.
+
+    A world has every other seat real, or one of them deviating with its shadow.
+    """
+    all_real, one_shadow = 1.0, 0.0
     for seat in range(board.facts.seats):
-        if seat != desk.job.seat:
-            weight *= desk.mass[desk.at[seat, SHADOW if seat == deviator else REAL]]
-    return weight
+        if seat != desk.job.seat and seat != without:
+            real = desk.mass[desk.at[seat, REAL]]
+            one_shadow = one_shadow * real + all_real * desk.mass[desk.at[seat, SHADOW]]
+            all_real *= real
+    return desk.job.honest * all_real + desk.job.deterrent * one_shadow, desk.job.deterrent * all_real
 
 
 @routine
@@ -80,12 +85,16 @@ def add_ending(board: Board, desk: Desk, bid: int, caller: int, ending: int, out
     bidder = caller - 1 if caller else seats - 1
     by_count = row_at(desk.by_count, 0)
     fill(by_count, 0, own_dice + 1)
-    for deviator in range(seats):
-        if world_weight(board, desk, deviator) == 0:
+    first, last = 0, seats  # the worlds, named by the deviator; the walker's own seat means nobody
+    for seat in range(seats):
+        if seat != me and desk.at[seat, REAL] == NOWHERE:
+            first, last = max(first, seat), min(last, seat + 1)
+    for deviator in range(first, last):
+        stake = desk.job.honest if deviator == me else -desk.job.deterrent
+        if stake == 0 or (deviator != me and desk.at[deviator, SHADOW] == NOWHERE):
             continue
         others = _others_count(board, desk, deviator, face)
         payoffs = shifted(row_at(board.payoffs, (deviator * seats + bidder) * 2 + ending), dice - board.quantity[bid])
-        stake = desk.job.honest if deviator == me else -desk.job.deterrent
         for own in range(0, own_dice + 1, LANES):
             value = spread(by_count, 0)
             for count in range(dice - own_dice + 1):

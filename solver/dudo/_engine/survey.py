@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._engine.board import Board
-from dudo._engine.compiling import inlined, routine
+from dudo._engine.compiling import as_int, inlined, routine
 from dudo._engine.desk import NOWHERE, REAL, SHADOW, Desk, fill
 from dudo._engine.lanes import LANES, larger, load, row_at, spread, store, total
 from dudo._engine.matching import add_scaled
-from dudo._engine.showdown import CALL, EXACT, add_ending, world_weight
+from dudo._engine.showdown import CALL, EXACT, add_ending, weigh_worlds
 from dudo._engine.tree import AVERAGE, Tree, find_child, slot_row
 from dudo._strategy.plan import NONE
 
@@ -26,17 +26,13 @@ def tremble(tree: Tree, desk: Desk, before: int, after: int, width: int) -> None
 
 
 @inlined
-def may_bid(board: Board, tree: Tree, state: int, bid: int, kind: int) -> bool:
-    """Whether a bid is legal, and neither under the floor nor represented by a higher one."""
+def may_bid(board: Board, tree: Tree, state: int, bid: int) -> bool:
+    """Whether a bid is legal, and no higher one stands for it."""
     following = board.next_state[state, bid]
-    if following == NONE:
-        return False
-    if not (tree.low[state] and tree.low[following]):
-        return True
+    if following == NONE or not tree.low[state]:
+        return following != NONE
     higher = tree.stand_in[following]
-    if higher != following and board.next_state[state, board.standing[higher]] == higher:
-        return False
-    return kind == SHADOW or board.facts.seats > 2
+    return higher == following or board.next_state[state, board.standing[higher]] != higher
 
 
 @inlined
@@ -70,10 +66,7 @@ def _weigh_hands(board: Board, tree: Tree, desk: Desk, weight: np.ndarray) -> tu
     add_scaled(weight, row_at(board.prior, me), extra, board.width[me])
     if own != NOWHERE:
         add_scaled(weight, row_at(desk.reach, own), 1.0, board.width[me])
-    others = 0.0
-    for deviator in range(board.facts.seats):
-        others += world_weight(board, desk, deviator)
-    return desk.mass[own] + extra, others
+    return desk.mass[own] + extra, weigh_worlds(board, desk, me)[0]
 
 
 @routine
@@ -81,9 +74,9 @@ def _score_if_called(board: Board, desk: Desk, state: int, move: int, out: np.nd
     me = desk.job.seat
     fill(out, 0, board.width[me])
     if move < board.facts.bids:
-        add_ending(board, desk, move, (me + 1) % board.facts.seats, np.int64(CALL), out)
+        add_ending(board, desk, move, (me + 1) % board.facts.seats, as_int(CALL), out)
     else:
-        add_ending(board, desk, np.int64(board.standing[state]), me, move - board.facts.bids, out)
+        add_ending(board, desk, as_int(board.standing[state]), me, move - board.facts.bids, out)
 
 
 @inlined
@@ -99,14 +92,14 @@ def _propose(board: Board, tree: Tree, desk: Desk, node: int, weight: np.ndarray
     """Wish for the missing moves that would gain most over `best` if they ended the round."""
     kind, width, faces = desk.job.kind, board.width[desk.job.seat], board.facts.faces
     here, least = tree.nodes[node], tree.settings.least_gain[kind]
-    state, bar = np.int64(here.state), row_at(desk.values, free)
+    state, bar = as_int(here.state), row_at(desk.values, free)
     fill(bar, 0, width)
     add_scaled(bar, best, 1.0, width)
     for face in range(faces):
         desk.offers[face] = NONE
         value, top = row_at(desk.values, free + 1 + face), 0.0
         for bid in range(face, board.facts.bids, faces):
-            if may_bid(board, tree, state, bid, kind) and _is_new(tree, node, bid, kind):
+            if may_bid(board, tree, state, bid) and _is_new(tree, node, bid, kind):
                 _score_if_called(board, desk, state, bid, value)
                 gain = _gain(weight, value, bar, width)
                 if gain > top:
@@ -145,7 +138,7 @@ def review_call(board: Board, tree: Tree, desk: Desk, node: int, free: int, out:
     """Survey a turn at which the walker has no move but the call."""
     width = board.width[desk.job.seat]
     weight, call = row_at(desk.values, free), row_at(desk.values, free + 1)
-    _score_if_called(board, desk, np.int64(tree.nodes[node].state), board.facts.bids, call)
+    _score_if_called(board, desk, as_int(tree.nodes[node].state), board.facts.bids, call)
     add_scaled(out, call, 1.0, width)
     own, others = _weigh_hands(board, tree, desk, weight)
     if own * others > tree.settings.least_gain[desk.job.kind]:
@@ -162,7 +155,7 @@ def review(board: Board, tree: Tree, desk: Desk, node: int, free: int, moves: in
     weight = row_at(desk.values, spare)
     own, others = _weigh_hands(board, tree, desk, weight)
 
-    seen, child = 0, np.int64(tree.nodes[node].child)
+    seen, child = 0, as_int(tree.nodes[node].child)
     while child != NONE:
         below = tree.nodes[child]
         if below.slot[kind] != NONE:
@@ -175,11 +168,11 @@ def review(board: Board, tree: Tree, desk: Desk, node: int, free: int, moves: in
                 if unused and kind == SHADOW and below.child != NONE:
                     # The answer to this bid may be the very reason that it goes unused.
                     called = row_at(desk.values, spare + 1)
-                    _score_if_called(board, desk, np.int64(below.state), np.int64(below.move), called)
+                    _score_if_called(board, desk, as_int(below.state), as_int(below.move), called)
                     unused = _gain(weight, called, best, width) < settings.least_gain[kind]
                 if unused:
                     _wish(desk, np.inf, child, DROP)
             seen += 1
-        child = np.int64(below.sibling)
+        child = as_int(below.sibling)
     if own * others > settings.least_gain[kind]:
         _propose(board, tree, desk, node, weight, best, spare + 1)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,54 +11,27 @@ from dudo._engine.desk import REAL, Desk
 from dudo._engine.freeze import freeze
 from dudo._engine.growth import LOWEST_ON_FACE, complete, grant, most_added_by_a_wish, prune
 from dudo._engine.lanes import LANES
+from dudo._engine.packing import live_vectors, repack
 from dudo._engine.passes import TASKS, run
 from dudo._engine.survey import DROP, SPARE_ROWS
 from dudo._engine.tasks import JOIN, LARGEST_TASK, SMALLEST_TASK, SPLIT, WHOLE, Tasks
+from dudo._engine.thresholds import Thresholds
 from dudo._engine.tree import NODE, ROOT, Tree
 from dudo._engine.walk import WORK_PER_NODE
 from dudo._strategy.plan import Plan
 
+_REPACK_FROM = 16_000  # vectors; a smaller tree is in the processor's cache anyway
+_REPACK_AT = 1.15
+_LEAST_QUOTA = 60
 _SPLIT_FROM = 1_000_000  # numbers in the pool; in a smaller tree, waking a thread costs more than it saves
 
 
-@dataclass(frozen=True)
-class Growth:
-    """When a move is worth its memory. Pairs are for real strategies and for shadows."""
-
-    every: int = 10  # iterations between surveys
-    gain: float = 5e-5  # the least that a new move must gain, at iteration 100
-    power: float = 1.25  # how fast that falls
-    shadow_gain: float = 0.1
-    use: float = 0.1  # a move is dropped when it is played less often than this, as a share of the least gain
-    shadow_use: float = 0.1
-    most_share: float = 0.02
-    grace: int = 60
-    retry: float = 0.25
-    quota: float = 0.3
-    next_gain: float = 0.25
-    tremble: float = 0.0
-    shadow_tremble: float = 0.0
-    prior_share: float = 0.002
-    shadow_prior_share: float = 0.1
-    honest: float = 0.0
-    least_chance: float = 1e-7
-
-    def settings(self) -> dict[str, Any]:
-        """The part that the kernels read."""
-        names = ("grace", "most_share", "retry", "next_gain", "honest", "least_chance")
-        return {
-            **{name: getattr(self, name) for name in names},
-            "deterrent": 1.0,
-            "tremble": (self.tremble, self.shadow_tremble),
-            "prior_share": (self.prior_share, self.shadow_prior_share),
-        }
-
-
 class Trainer:
-    """Runs CFR on one tree. With `growth` the tree starts small and grows; without, it is complete."""
+    """Runs CFR on one tree. With thresholds the tree starts small and grows; without, it is complete."""
 
-    def __init__(self, board: Board, tree: Tree, growth: Growth | None, memory: int, splits: bool) -> None:
-        self.board, self.tree, self._growth, self._memory, self._splits = board, tree, growth, memory, splits
+    def __init__(self, board: Board, tree: Tree, thresholds: Thresholds | None, memory: int, splits: bool) -> None:
+        self.board, self.tree, self._memory, self._splits = board, tree, memory, splits
+        self.steer(thresholds)
         self.full = False  # whether the memory budget has stopped the growth
         self._headroom = most_added_by_a_wish(board)
         self._tasks = Tasks(board, 0)
@@ -74,11 +45,18 @@ class Trainer:
     @property
     def size(self) -> int:
         """The work of an iteration that skips nothing."""
-        return int(self.tree.nodes["size"][ROOT]) * (int(self.board.width.max()) + WORK_PER_NODE) * len(self.board.width)
+        return (
+            int(self.tree.nodes["size"][ROOT]) * (int(self.board.width.max()) + WORK_PER_NODE) * len(self.board.width)
+        )
+
+    def steer(self, thresholds: Thresholds | None) -> None:
+        self._thresholds = thresholds
+        if thresholds:
+            thresholds.apply(self.tree.settings)
 
     def plant(self) -> None:
         """Give an empty tree its first moves."""
-        if self._growth is None:
+        if self._thresholds is None:
             complete(self.board, self.tree)
         else:
             desk, seat = self._desks[0], int(self.board.facts["seat"])
@@ -91,17 +69,23 @@ class Trainer:
 
     def step(self, iterations: int, helpers: Executor | None = None, threads: int = 1) -> None:
         while iterations:
-            every = self._growth.every if self._growth else iterations
+            every = self._thresholds.every if self._thresholds else iterations
             batch = min(iterations, every - int(self.tree.used["iteration"]) % every)
             self._walk(batch, False, helpers, threads)
             iterations -= batch
-            if self._growth and not self.full and self.tree.used["iteration"] % every == 0:
-                self._grow(self._growth, helpers, threads)
+            if self._thresholds and not self.full and self.tree.used["iteration"] % every == 0:
+                self._grow(self._thresholds, helpers, threads)
 
     def freeze(self, seat: int, kind: int, row: int) -> Plan:
         """A shared tree's seats may be frozen on several threads at once."""
         desk = Desk(self.board, int(self.tree.used["depth"]), 4) if self._splits else self._desks[0]
         return freeze(self.board, self.tree, desk, seat, kind, row)
+
+    def repack(self) -> None:
+        nodes, vectors = int(self.tree.nodes["size"][ROOT]), live_vectors(self.board, self.tree)
+        allowed = self._allowed(nodes, vectors)
+        self.full = self.full and allowed < _REPACK_AT
+        repack(self.board, self.tree, self._room(nodes, vectors, max(1.0, min(2.0, allowed))))
 
     def fit_desks(self, count: int, wishes: int = 0) -> None:
         """Have at least `count` desks, large enough for the tree as it is now."""
@@ -136,14 +120,11 @@ class Trainer:
                         future.result()
             run(*lead, JOIN, strategy, strategy + 1)
 
-    def _grow(self, growth: Growth, helpers: Executor | None, threads: int) -> None:
-        settings = self.tree.settings
-        least = growth.gain * (100 / int(self.tree.used["iteration"])) ** growth.power
-        settings["least_gain"] = least, least * growth.shadow_gain
-        settings["least_use"] = least * growth.use, least * growth.use * growth.shadow_use
+    def _grow(self, thresholds: Thresholds, helpers: Executor | None, threads: int) -> None:
+        thresholds.apply_at(self.tree.settings, int(self.tree.used["iteration"]))
         count = self._survey(helpers, threads)
 
-        lead, quota = self._desks[0], 60 + int(3 * growth.quota * self.tree.used["real_nodes"])
+        lead, quota = self._desks[0], _LEAST_QUOTA + int(thresholds.quota * self.tree.used["real_nodes"])
         if count > quota or self._splits:
             wishes = np.concatenate([desk.wishes[: desk.job["wishes"]] for desk in self._desks])
             wishes = wishes[np.lexsort((wishes["kind"], wishes["move"], wishes["node"], -wishes["gain"]))]
@@ -152,6 +133,9 @@ class Trainer:
             lead.wishes[: len(wishes)] = wishes
             lead.job["wishes"] = len(wishes)
         self._grant(must=False)
+        used = self.tree.used
+        if self.full or (used["vectors"] > _REPACK_FROM and used["vectors"] > _REPACK_AT * used["packed"]):
+            self.repack()
         self.fit_desks(1)
 
     def _survey(self, helpers: Executor | None, threads: int) -> int:
@@ -172,19 +156,23 @@ class Trainer:
             done = grant(self.board, tree, desk, done, *room)
             if done == count or not self._enlarge(must):
                 break
-        prune(self.board, tree, desk)
+        prune(tree, desk)
 
     def _enlarge(self, must: bool) -> bool:
         """Make room for another wish, if the budget allows. Pages that are never written take no memory."""
-        tree, (spare_nodes, spare_vectors) = self.tree, self._headroom
-        nodes, vectors = int(tree.used["nodes"]), int(tree.used["vectors"])
-        allowed = self._memory / (nodes * NODE.itemsize + vectors * LANES * tree.pool.itemsize)
+        tree = self.tree
+        used = int(tree.used["nodes"]), int(tree.used["vectors"])
+        allowed = self._allowed(*used)
         if allowed < 1.05 and not must:
             self.full = True
             return False
-        factor = 1.0 if must else 4.0 if allowed > 16 else allowed
-        tree.resize(
-            max(len(tree.nodes), int(nodes * factor) + 2 * spare_nodes),
-            max(len(tree.pool) // LANES, int(vectors * factor) + 2 * spare_vectors),
-        )
+        nodes, vectors = self._room(*used, max(1.0, min(2.0, allowed)))
+        tree.resize(max(len(tree.nodes), nodes), max(len(tree.pool) // LANES, vectors))
         return True
+
+    def _allowed(self, nodes: int, vectors: int) -> float:
+        """How many times a tree of this size fits in the budget."""
+        return self._memory / (nodes * NODE.itemsize + vectors * LANES * self.tree.pool.itemsize)
+
+    def _room(self, nodes: int, vectors: int, factor: float) -> tuple[int, int]:
+        return int(nodes * factor) + 2 * self._headroom[0], int(vectors * factor) + 2 * self._headroom[1]

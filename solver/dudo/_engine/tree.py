@@ -9,7 +9,7 @@ import numpy as np
 
 from dudo._engine.board import Board
 from dudo._engine.bundle import Bundle, aligned_empty
-from dudo._engine.compiling import inlined, routine
+from dudo._engine.compiling import as_int, inlined, routine
 from dudo._engine.lanes import LANES, row_at, shifted, store
 from dudo._strategy.plan import NONE
 
@@ -22,6 +22,7 @@ NODE = np.dtype(
         ("state", np.int32),  # of the bidding; a call or an exact keeps its parent's state and seat
         ("seat", np.int16),  # to move
         ("shared", np.int16),  # whether lower bids get this node's answer too, in which case it is never a call
+        ("parent", np.int32),
         ("child", np.int32),
         ("sibling", np.int32),
         ("size", np.int32),  # nodes in the subtree
@@ -29,20 +30,19 @@ NODE = np.dtype(
         ("since", np.int32, 2),  # by kind: when the slot was made or, with no slot, when it may be made again
     ]
 )
+# `packed` is how many of the vectors were in use after the last `repack`.
 _USED = np.dtype(
-    [(name, np.int64) for name in ("iteration", "nodes", "spare_node", "vectors", "depth", "value_rows", "real_nodes")]
+    [(name, np.int64) for name in ("iteration", "nodes", "vectors", "packed", "depth", "value_rows", "real_nodes")]
 )
 SETTINGS = np.dtype(
     [
         *((name, np.int64) for name in ("rows", "complete", "user_update", "grace", "task_size")),
+        ("changes_unreached", np.int64),  # whether a walk changes regrets even where the other seats never come
         *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
         *((name, np.float64, 2) for name in ("least_gain", "least_use", "tremble", "prior_share")),  # by kind
-        ("most_share", np.float64),
-        ("retry", np.float64),
-        ("least_chance", np.float64),
-        ("next_gain", np.float64),
+        *((name, np.float64) for name in ("most_share", "retry", "next_gain")),
     ]
 )
 
@@ -51,24 +51,26 @@ class Tree(Bundle):
     """`plays[seat, kind]` says which strategies the tree holds. `low` and `stand_in` come from `floor.py`."""
 
     def __init__(
-        self, board: Board, settings: np.ndarray, plays: np.ndarray, floor: tuple[np.ndarray, ...], room: tuple[int, int]
+        self,
+        board: Board,
+        settings: np.ndarray,
+        plays: np.ndarray,
+        floor: tuple[np.ndarray, ...],
+        room: tuple[int, int],
     ) -> None:
         nodes, vectors = room
-        pool = aligned_empty((vectors * LANES,), board.prior.dtype)
         super().__init__(
-            used=np.array((0, 1, NONE, 0, 0, 0, 0), _USED),
+            used=np.array((0, 1, 0, 0, 0, 0, 0), _USED),
             settings=settings,
             plays=plays,
             nodes=np.empty(nodes, NODE),
-            pool=pool,
-            links=pool.view(np.int32),  # a spare slot starts with the number of the next
-            spare_slot=np.full(len(plays), NONE, np.int32),  # by seat, since rows differ in width
+            pool=aligned_empty((vectors * LANES,), board.prior.dtype),
             slots=np.zeros(plays.shape, np.int64),  # in use, by seat and kind
             low=floor[0],
             stand_in=floor[1],
             stands_for_others=floor[2],
         )
-        self.nodes[ROOT] = (NONE, board.facts["state"], board.facts["seat"], 0, NONE, NONE, 1, NONE, 0)
+        self.nodes[ROOT] = (NONE, board.facts["state"], board.facts["seat"], 0, NONE, NONE, NONE, 1, NONE, 0)
 
     def resize(self, nodes: int, vectors: int) -> None:
         if nodes != len(self.nodes):
@@ -78,13 +80,12 @@ class Tree(Bundle):
         if vectors * LANES != len(self.pool):
             kept = self.pool[: self.used["vectors"] * LANES]
             self.replace("pool", aligned_empty((vectors * LANES,), kept.dtype))
-            self.replace("links", self.pool.view(np.int32))
             self.pool[: len(kept)] = kept
 
 
 @inlined
 def slot_row(tree: Tree, slot: int, row: int, width: int) -> np.ndarray:
-    return shifted(row_at(tree.pool, np.int64(slot) * LANES), row * width)
+    return shifted(row_at(tree.pool, as_int(slot) * LANES), row * width)
 
 
 @inlined
@@ -107,21 +108,17 @@ def count_moves(tree: Tree, node: int, kind: int) -> int:
 @routine
 def ensure_child(board: Board, tree: Tree, node: int, move: int) -> int:
     """The child for `move`, which goes last if it is new."""
-    last, child = NONE, np.int64(tree.nodes[node].child)
+    last, child = NONE, as_int(tree.nodes[node].child)
     while child != NONE:
         if tree.nodes[child].move == move:
             return child
-        last, child = child, np.int64(tree.nodes[child].sibling)
+        last, child = child, as_int(tree.nodes[child].sibling)
 
-    child = tree.used.spare_node
-    if child == NONE:
-        child = tree.used.nodes
-        tree.used.nodes += 1
-    else:
-        tree.used.spare_node = tree.nodes[child].sibling
+    child = tree.used.nodes
+    tree.used.nodes += 1
     parent, new = tree.nodes[node], tree.nodes[child]
     new.move, new.state, new.seat = move, parent.state, parent.seat
-    new.shared, new.child, new.sibling, new.size = 0, NONE, NONE, 1
+    new.shared, new.parent, new.child, new.sibling, new.size = 0, node, NONE, NONE, 1
     for kind in range(2):
         new.slot[kind], new.since[kind] = NONE, 0
     if move < board.facts.bids:
@@ -140,57 +137,36 @@ def ensure_slot(board: Board, tree: Tree, seat: int, node: int, kind: int) -> No
     if tree.nodes[node].slot[kind] != NONE:
         return
     floats = tree.settings.rows * board.width[seat]
-    slot = np.int64(tree.spare_slot[seat])
-    if slot == NONE:
-        slot = tree.used.vectors
-        tree.used.vectors += floats // LANES
-    else:
-        tree.spare_slot[seat] = tree.links[slot * LANES]
+    slot = tree.used.vectors
+    tree.used.vectors += floats // LANES
     rows = row_at(tree.pool, slot * LANES)
     for start in range(0, floats, LANES):
         store(rows, start, 0)
     tree.nodes[node].slot[kind] = slot
     tree.nodes[node].since[kind] = tree.used.iteration
-    tree.slots[seat, kind] += 1
-
-
-@inlined
-def free_slot(tree: Tree, seat: int, node: int, kind: int) -> None:
-    slot = np.int64(tree.nodes[node].slot[kind])
-    if slot != NONE:
-        tree.links[slot * LANES] = tree.spare_slot[seat]
-        tree.spare_slot[seat] = slot
-        tree.nodes[node].slot[kind] = NONE
-        tree.slots[seat, kind] -= 1
-
-
-@routine
-def free_children(tree: Tree, node: int) -> None:
-    child = np.int64(tree.nodes[node].child)
-    tree.nodes[node].child = NONE
-    while child != NONE:
-        free_children(tree, child)
-        for kind in range(2):
-            free_slot(tree, tree.nodes[node].seat, child, kind)
-        following = np.int64(tree.nodes[child].sibling)
-        tree.nodes[child].sibling = tree.used.spare_node
-        tree.used.spare_node = child
-        child = following
 
 
 @routine
 def take_stock(tree: Tree, node: int, depth: int, value_rows: int) -> None:
-    """Record the subtree's size, and how much of a desk a walk of it can need."""
-    value_rows += 5 + max(count_moves(tree, node, 0), count_moves(tree, node, 1))
+    """Cut off subtrees that nobody plays. Record the size of the rest, and how much of a desk it can need."""
+    seat, most_moves = tree.nodes[node].seat, 0
+    for kind in range(2):
+        moves = count_moves(tree, node, kind)
+        tree.slots[seat, kind] += moves
+        most_moves = max(most_moves, moves)
+    value_rows += 5 + most_moves
     tree.used.depth = max(tree.used.depth, depth + 1)
     tree.used.value_rows = max(tree.used.value_rows, value_rows)
-    tree.used.real_nodes += tree.plays[tree.nodes[node].seat, 0]
-    size, child = 1, np.int64(tree.nodes[node].child)
+    tree.used.real_nodes += tree.plays[seat, 0]
+    size, child = 1, as_int(tree.nodes[node].child)
     while child != NONE:
-        if tree.nodes[child].child == NONE:
-            tree.nodes[child].size = 1
+        below = tree.nodes[child]
+        if below.slot[0] == NONE and below.slot[1] == NONE:
+            below.child = NONE
+        if below.child == NONE:
+            below.size = 1
         else:
             take_stock(tree, child, depth + 1, value_rows)
-        size += tree.nodes[child].size
-        child = np.int64(tree.nodes[child].sibling)
+        size += below.size
+        child = as_int(below.sibling)
     tree.nodes[node].size = size

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import math
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,11 @@ from dudo._errors import DudoError
 from dudo._game.game import game_from_dict, game_to_dict
 from dudo._solving.forest import Forest, Measurement
 from dudo._solving.run import Run
+from dudo._solving.steering import Steering
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
 from dudo._strategy.plan import Plan, pack_each, unpack_each
 
 _KIND = "checkpoint"
-_COUNTERS = ("iterations", "floor", "stall_check", "at_last_check")
-_SMALL_ARRAYS = ("spare_slot", "slots")
 
 
 def save_checkpoint(path: Path, run: Run) -> None:
@@ -28,22 +26,21 @@ def save_checkpoint(path: Path, run: Run) -> None:
     meta: dict[str, Any] = {
         "game": game_to_dict(forest.round.game),
         "method": _method(forest),
-        "counters": {name: getattr(forest, name) for name in _COUNTERS},
+        "iterations": forest.iterations,
+        "steering": vars(forest.steering),
         "work": forest.work,
         "seconds": run.seconds,
         "used": [trainer.tree.used.item() for trainer in forest.trainers],
         "best": best and (best.iterations, best.responses, best.exploitability),
         "sparring": run.sparring is not None,
     }
-    if forest.at_last_check == math.inf:
-        meta["counters"]["at_last_check"] = None
     arrays = {"curve": np.array(run.curve, np.float64).reshape(-1, 3)}
     arrays |= pack_each("best", best.plans if best else ()) | pack_each("sparring", run.sparring or ())
     for number, trainer in enumerate(forest.trainers):
         tree = trainer.tree
         arrays[f"tree{number}_nodes"] = tree.nodes[: tree.used["nodes"]].view(np.int32)
         arrays[f"tree{number}_pool"] = tree.pool[: tree.used["vectors"] * LANES]
-        arrays |= {f"tree{number}_{name}": getattr(tree, name) for name in _SMALL_ARRAYS}
+        arrays[f"tree{number}_slots"] = tree.slots
     write_archive(path, _KIND, meta, arrays)
 
 
@@ -57,11 +54,8 @@ def load_checkpoint(path: Path, forest: Forest) -> Run:
         for name, wanted in _method(forest).items():
             if meta["method"][name] != wanted:
                 raise DudoError(f"{path} is a checkpoint with other {name}: {meta['method'][name]}, not {wanted}")
-        forest.floor = int(meta["counters"]["floor"])
-        if forest.floor:
-            forest.replant()
-        for name in _COUNTERS:
-            setattr(forest, name, math.inf if meta["counters"][name] is None else meta["counters"][name])
+        forest.steer(Steering(**meta["steering"]))
+        forest.iterations = int(meta["iterations"])
         forest.earlier_work = float(meta["work"])
         for number, (trainer, used) in enumerate(zip(forest.trainers, meta["used"], strict=True)):
             tree = trainer.tree
@@ -69,8 +63,7 @@ def load_checkpoint(path: Path, forest: Forest) -> Run:
             tree.resize(max(len(nodes), len(tree.nodes)), max(len(pool), len(tree.pool)) // LANES)
             tree.used[...] = tuple(used)
             tree.nodes[: tree.used["nodes"]], tree.pool[: tree.used["vectors"] * LANES] = nodes, pool
-            for name in _SMALL_ARRAYS:
-                getattr(tree, name)[...] = arrays[f"tree{number}_{name}"]
+            tree.slots[...] = arrays[f"tree{number}_slots"]
             trainer.fit_desks(1)
 
         curve = [(int(iterations), seconds, figure) for iterations, seconds, figure in arrays["curve"].tolist()]
@@ -86,5 +79,5 @@ def load_checkpoint(path: Path, forest: Forest) -> Run:
 
 def _method(forest: Forest) -> dict[str, str]:
     described = forest.setup.describe()
-    payoffs = hashlib.sha256(np.ascontiguousarray(forest.round.payoff_table, np.float64)).hexdigest()[:12]
+    payoffs = hashlib.sha256(forest.round.payoff_table.astype(np.float64).tobytes()).hexdigest()[:12]
     return {"settings": f"{described['algorithm']} on a {described['tree']} tree", "payoffs": payoffs}

@@ -20,26 +20,23 @@ from dudo._engine.desk import REAL, SHADOW
 from dudo._engine.floor import floor_tables, floors
 from dudo._engine.lanes import LANES
 from dudo._engine.respond import Judge
-from dudo._engine.trainer import Growth, Trainer
+from dudo._engine.thresholds import Thresholds
+from dudo._engine.trainer import Trainer
 from dudo._engine.tree import AVERAGE, SETTINGS, WEIGHTS, Tree
 from dudo._engine.user_update import compile_update
 from dudo._game.game import Game
 from dudo._solving.algorithm import Algorithm
 from dudo._solving.setup import Setup
 from dudo._solving.sizing import complete_size
+from dudo._solving.steering import Steering
 from dudo._strategy.plan import Plan
 
 Result = TypeVar("Result")
 
-FOR_TWO = Growth(prior_share=0, shadow_prior_share=0.01)
-FOR_MORE = Growth(gain=1e-4, power=1.0, honest=0.1, prior_share=0)
-
-_TREE_SHARE = 0.45  # of the memory budget; the rest is for frozen copies
-_THREADS_FROM = 30_000  # numbers in a tree
-_WORK_PER_SECOND = 1.2e9
+_TREE_SHARE = 0.33  # of the memory budget; the rest is for repacking and for frozen copies
+_THREADS_FROM = 10_000  # numbers in a tree
+_WORK_PER_SECOND = 1e9
 _BATCH_SECONDS = 0.25
-_FIRST_STALL_CHECK = 200
-_STALLED = 0.8  # of the exploitability, left after twice the iterations
 
 
 @dataclass(frozen=True)
@@ -52,11 +49,9 @@ class Measurement:
 
 
 class Forest:
-    def __init__(self, round_: Round, setup: Setup, growth: Growth | None = None) -> None:
+    def __init__(self, round_: Round, setup: Setup) -> None:
         self.round, self.setup = round_, setup
-        seats = round_.game.seats
-        self._growth = None if setup.complete else growth or (FOR_TWO if seats == 2 else FOR_MORE)
-        self.is_duel = seats == 2 and not setup.complete
+        self.is_duel = round_.game.seats == 2 and not setup.complete
         self._board = round_.board(np.float64) if setup.complete else round_.standardised().board(np.float32)
         self._floors = floors(round_)[-1 if setup.complete else 0 :]
         update = setup.algorithm.update
@@ -65,11 +60,10 @@ class Forest:
         self._latest: Measurement | None = None
 
         self.iterations = 0
-        self.floor = 0
         self.earlier_work = 0.0
-        self.stall_check, self.at_last_check = _FIRST_STALL_CHECK, math.inf
+        self.steering = Steering()
         self.trainers: list[Trainer] = []
-        self.replant()
+        self._replant()
 
     @property
     def work(self) -> float:
@@ -80,10 +74,16 @@ class Forest:
         """How many iterations to run before looking at the clock and the keyboard again."""
         per_iteration = sum(trainer.size for trainer in self.trainers) / _WORK_PER_SECOND
         most = _BATCH_SECONDS / per_iteration
-        return max(1, int(most if self.setup.complete else min(most, max(10, self._age() // 4))))
+        return max(1, int(most if self.setup.complete else min(most, max(10, self._age() // 2))))
 
-    def replant(self) -> None:
-        """Start from nothing, at the current floor."""
+    def steer(self, steering: Steering) -> None:
+        restarts, self.steering = steering.attempt != self.steering.attempt, steering
+        if restarts:
+            self._replant()
+        for trainer in self.trainers:
+            trainer.steer(self._thresholds())
+
+    def _replant(self) -> None:
         self.earlier_work, self.trainers = self.work, []
         seats, setup = self.round.game.seats, self.setup
         if self.is_duel:
@@ -94,21 +94,18 @@ class Forest:
         if setup.complete:
             size = complete_size(self.round.game)
             room = int(size.nodes), int(size.row_numbers) * setup.rows // LANES
-        floor = floor_tables(self.round, self._floors[self.floor])
+        floor = floor_tables(self.round, self._floors[min(self.steering.attempt, len(self._floors) - 1)])
         for cast in casts:
             tree = Tree(self._board, self._settings(), np.array(cast), floor, room)
             memory = int(setup.memory * _TREE_SHARE / len(casts))
-            self.trainers.append(Trainer(self._board, tree, self._growth, memory, splits=not self.is_duel))
+            self.trainers.append(Trainer(self._board, tree, self._thresholds(), memory, splits=not self.is_duel))
             self.trainers[-1].plant()
 
     def step(self, iterations: int) -> None:
         while iterations:
-            batch = iterations
-            if self.floor + 1 < len(self._floors):
-                if self._age() == self.stall_check:
-                    self._lower_floor_if_stalled()
-                    continue
-                batch = min(batch, self.stall_check - self._age())
+            if not self.setup.complete and self._age() == self.steering.next_check:
+                self._check_progress()
+            batch = int(min(iterations, self.until_check()))
             if self.is_duel:
                 self._each([functools.partial(trainer.step, batch) for trainer in self.trainers])
             else:
@@ -116,10 +113,9 @@ class Forest:
             self.iterations += batch
             iterations -= batch
 
-    def until_stall_check(self) -> float:
-        """Iterations before the trees measure themselves, and may start again."""
-        left = self.stall_check - self._age()
-        return left if left and self.floor + 1 < len(self._floors) else math.inf
+    def until_check(self) -> float:
+        """Iterations before the trees next measure themselves, and may start again."""
+        return math.inf if self.setup.complete else (self.steering.next_check - self._age()) or self._age()
 
     def plans(self, current: bool = False) -> tuple[Plan, ...]:
         seats, row = range(self.round.game.seats), WEIGHTS if current else AVERAGE
@@ -159,14 +155,13 @@ class Forest:
     def _age(self) -> int:
         return int(self.trainers[0].tree.used["iteration"])
 
-    def _lower_floor_if_stalled(self) -> None:
-        exploitability = self.measure().exploitability
-        if exploitability > _STALLED * self.at_last_check and not self.is_full:
-            self.floor += 1
-            self.stall_check, self.at_last_check = _FIRST_STALL_CHECK, math.inf
-            self.replant()
-        else:
-            self.stall_check, self.at_last_check = 2 * self.stall_check, exploitability
+    def _thresholds(self) -> Thresholds | None:
+        return None if self.setup.complete else self.steering.thresholds(self.round.game)
+
+    def _check_progress(self) -> None:
+        has_floor = self.steering.attempt + 1 < len(self._floors)
+        may_restart = (has_floor or not self.is_duel) and not self.is_full
+        self.steer(self.steering.after_check(self.measure().exploitability / self.round.payoff_scale, may_restart))
 
     def _helpers(self) -> ThreadPoolExecutor | None:
         large = any(trainer.tree.used["vectors"] * LANES >= _THREADS_FROM for trainer in self.trainers)
@@ -187,7 +182,7 @@ class Forest:
         return [results[index] if index in results else futures[index].result() for index in range(len(jobs))]
 
     def _settings(self) -> np.ndarray:
-        algorithm, growth = self.setup.algorithm, self._growth
+        algorithm = self.setup.algorithm
         values: dict[str, Any] = {
             "rows": self.setup.rows,
             "complete": self.setup.complete,
@@ -198,10 +193,8 @@ class Forest:
             "prediction": algorithm.prediction,
             "honest": 1.0,
             # A tied regret that rounds to a tiny positive number would turn a uniform strategy pure.
-            "flush_below": 1e-14 if growth is None else 1e-20,
+            "flush_below": 1e-14 if self.setup.complete else 1e-20,
         }
-        if growth is not None:
-            values.update(growth.settings())
         settings = np.zeros((), SETTINGS)
         for name, value in values.items():
             settings[name] = value
@@ -212,5 +205,7 @@ class Forest:
 def compile_engine(complete: bool) -> None:
     """Compile or load every kernel that a solve uses, so that its clock can leave that out."""
     forest = Forest(Round(Game((1, 1), "plain", 2)), Setup(Algorithm("cfr+"), complete, 1 << 24, 1))
-    forest.step(FOR_TWO.every)
+    forest.step(1)
     forest.measure()
+    if not complete:
+        forest.trainers[0].repack()

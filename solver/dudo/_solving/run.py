@@ -12,11 +12,11 @@ from dudo._solving.forest import Forest, Measurement
 from dudo._solving.interrupts import HeldInterrupt
 from dudo._solving.limits import Limits
 from dudo._solving.solution import bounds_from
+from dudo._solving.steering import FIRST_CHECK
 from dudo._strategy.plan import Plan
 
 _CHECKPOINT_SECONDS = 40.0
 _NEWS_SECONDS = 4.0  # between measurements at most, unless they would take a twentieth of the time
-_KEEP_SPARRING_FROM = 200  # iterations; before that, the trees at the end will do
 
 
 class Progress(NamedTuple):
@@ -85,7 +85,7 @@ class Run:
         measured = forest.measure()
         if self.best is None or measured.exploitability < self.best.exploitability:
             self.best, self.sparring = measured, None
-            if forest.iterations >= _KEEP_SPARRING_FROM:
+            if forest.iterations >= 4 * FIRST_CHECK:  # Before the trees can start again, those at the end will do.
                 self.sparring = forest.sparring_plans()
         self.seconds = clock.measured(began)
         self.curve.append((forest.iterations, self.seconds, measured.exploitability))
@@ -105,10 +105,10 @@ class Run:
         if not due:
             growth = 1.4 if complete or not limits.target else 2.0
             if limits.target and self.curve:
-                # Exploitability seldom falls faster than the square of the iterations.
-                growth = min(growth, max(1.08, math.sqrt(self.curve[-1][2] / limits.target)))
+                # Exploitability seldom falls faster than the cube of the iterations.
+                growth = min(growth, max(1.06, math.cbrt(self.curve[-1][2] / limits.target)))
             due = max(math.ceil(now * growth), 1 if complete else 10)
-        return int(min(due, now + self.forest.until_stall_check(), limits.iterations or 2**62))
+        return int(min(due, now + self.forest.until_check(), limits.iterations or 2**62))
 
 
 class _Clock:

@@ -13,9 +13,8 @@ from dudo._solving.plan_check import check_plan
 from dudo._storage.archive import pack_archive, read_archive, refusing_damage, unpack_archive, write_archive
 
 if TYPE_CHECKING:
-    from dudo._solving.solution import Solution
-
     from dudo._match import Match
+    from dudo._solving.solution import Solution
 
 SOLUTION = "solution"
 MATCH = "match"

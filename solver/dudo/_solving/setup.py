@@ -12,11 +12,12 @@ from dudo._solving.limits import check_memory, check_threads, describe_size
 from dudo._solving.sizing import complete_size
 
 TREES = ("auto", "complete", "grown")
-_FOR_GROWN = Algorithm("cfr+", gamma=5)
-_FOR_COMPLETE = Algorithm("pcfr+", gamma=5)
+_FOR_TWO = Algorithm("dcfr", gamma=5)
+_FOR_MORE = Algorithm("cfr+", gamma=5)
+_FOR_COMPLETE = Algorithm("dcfr+")
 _MOST_NODES = 2**31 - 1
-_FLOAT32_TARGET = 1e-6  # below this, a grown tree's rounding gets in the way
-_QUICK_NODES = 100_000
+# Below each target, a complete tree of up to so many nodes gets there sooner. The last is past float32's reach.
+_COMPLETE_IS_FASTER = ((3e-5, 20_000), (5e-7, 1_000_000))
 
 
 @dataclass(frozen=True)
@@ -52,11 +53,15 @@ def choose_setup(
     if tree not in TREES:
         raise DudoError(f"unknown tree {tree!r}: choose from {', '.join(TREES)}")
     complete = tree == "complete" or (tree == "auto" and algorithm is not None)
-    if tree == "auto" and not complete and target is not None and 0 < target < _FLOAT32_TARGET and game.seats == 2:
-        size = complete_size(game)
-        complete = size.nodes <= _QUICK_NODES and size.memory(3) <= check_memory(memory)
+    if tree == "auto" and not complete and target and game.seats == 2:
+        complete = any(
+            target < below
+            and complete_size(game).nodes <= nodes
+            and complete_size(game).memory(2) <= check_memory(memory)
+            for below, nodes in _COMPLETE_IS_FASTER
+        )
     if algorithm is None:
-        algorithm = _FOR_COMPLETE if complete else _FOR_GROWN
+        algorithm = _FOR_COMPLETE if complete else _FOR_TWO if game.seats == 2 else _FOR_MORE
     setup = Setup(resolve_algorithm(algorithm), complete, check_memory(memory), check_threads(threads))
     if complete:
         size = complete_size(game)

@@ -10,7 +10,7 @@ import numpy as np
 from dudo._game.game import Game
 from dudo._strategy.plan import padded
 
-_BYTES_PER_NODE = 40 + 2 * 24  # in the tree, and in two frozen copies
+_BYTES_PER_NODE = 44 + 2 * 24  # in the tree, and in two frozen copies
 
 
 class CompleteSize(NamedTuple):

@@ -90,7 +90,9 @@ class Plan(NamedTuple):
 
 def pack_each(prefix: str, by_seat: Sequence[Any]) -> dict[str, np.ndarray]:
     """One named tuple of arrays for each seat, as the members of a file."""
-    return {f"{prefix}{seat}_{name}": part for seat, each in enumerate(by_seat) for name, part in each._asdict().items()}
+    return {
+        f"{prefix}{seat}_{name}": part for seat, each in enumerate(by_seat) for name, part in each._asdict().items()
+    }
 
 
 def unpack_each(prefix: str, kind: Any, seats: int, arrays: Mapping[str, np.ndarray]) -> tuple[Any, ...]:

@@ -39,9 +39,7 @@ class Strategy:
         seat = len(bids) % seats
         return self._table_at(seat, places[seat][0], _chance(places))
 
-    def probabilities(
-        self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()
-    ) -> dict[Move, float]:
+    def probabilities(self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()) -> dict[Move, float]:
         """The chance of each move for one hand. Moves that no hand plays here may be left out."""
         bids, _ = self.game._trace(history)
         seat = len(bids) % len(self._plans)

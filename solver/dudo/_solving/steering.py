@@ -1,0 +1,68 @@
+"""Choosing a grown tree's constants from the game, and changing them when the exploitability stops falling.
+
+The trees measure themselves each time their iterations double. After a slow doubling they explore more. After two
+that gained next to nothing they start again: under a lower floor while there is one and, with three or more seats,
+where the descent can end in a local minimum, with another balance between the two things that a seat wants.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from dudo._engine.thresholds import Thresholds
+from dudo._game.game import Game
+
+FIRST_CHECK = 200
+
+_FOR_TWO = Thresholds(
+    every=15, gain=3e-5, power=1.4, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=1e-3
+)
+_FOR_TINY = replace(
+    _FOR_TWO,
+    every=4,
+    retry=0.05,
+    shadow_use=0.1,
+    gain=1e-4,
+    power=1.5,
+    shadow_gain=0.03,
+    shadow_prior=1e-4,
+    tremble=1e-6,
+    grace=30,
+)
+_FOR_MORE = Thresholds(
+    every=10, gain=1e-4, power=1.0, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=2e-4,
+    grace=60, retry=0.25,
+)  # fmt: skip
+_HONEST = (0.3, 0.1, 1.0, 0.03, 3.0)  # by attempt
+_TINY_BIDS = 12  # such a game is over in a few hundred iterations
+_MANY_BIDS = 36  # with fewer, exploring is cheaper and pays sooner
+_MOST_TREMBLE = 0.3
+_NUDGE = 4.0
+_SLOW, _STALLED = 0.72, 0.8  # shares of the exploitability that are left after a doubling
+_GOOD_ENOUGH = 1e-5  # to keep the trees for good; float32 would stall them soon after anyway
+
+
+@dataclass
+class Steering:
+    attempt: int = 0
+    nudges: int = 0
+    stalls: int = 0
+    next_check: int = FIRST_CHECK  # in iterations of this attempt
+    lowest: float | None = None  # exploitability at the checks so far
+
+    def thresholds(self, game: Game) -> Thresholds:
+        bids = game._bidding.bids
+        usual = _FOR_MORE if game.seats > 2 else _FOR_TWO if bids > _TINY_BIDS else _FOR_TINY
+        boost = _NUDGE**self.nudges
+        tremble = usual.tremble * boost * max(1.0, _MANY_BIDS / bids) ** 4
+        honest = 0.0 if game.seats == 2 else _HONEST[self.attempt % len(_HONEST)] / boost
+        return replace(usual, tremble=min(tremble, _MOST_TREMBLE), honest=honest)
+
+    def after_check(self, exploitability: float, may_restart: bool) -> Steering:
+        """The steering from here on. A later `attempt` means new trees."""
+        left = exploitability / self.lowest if self.lowest else 0.0
+        stalls = self.stalls + 1 if left > _STALLED else 0
+        if stalls >= 2 and may_restart and exploitability > _GOOD_ENOUGH:
+            return Steering(attempt=self.attempt + 1)
+        lowest = min(exploitability, self.lowest or exploitability)
+        return Steering(self.attempt, self.nudges + (left > _SLOW), stalls, 2 * self.next_check, lowest)
