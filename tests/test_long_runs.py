@@ -72,7 +72,7 @@ def refusal_of(line, capsys):
 
 
 def iterations_in(checkpoint):
-    return read_archive(checkpoint)[1]["counters"]["iterations"]
+    return read_archive(checkpoint)[1]["iterations"]
 
 
 @pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])

@@ -1,9 +1,9 @@
 """Low bids: those so likely to be true that making one says little and risks little.
 
 Every low bid has all the higher bids beneath it, so low bids are most of the tree and the least of the game.
-While the standing bid is low, low bids that leave the same raises open share one answer, which is a bid that is not low,
-and only the highest of them is ever made. The best response knows nothing of this, so whatever it costs shows in the exploitability. When
-that stops falling, the solver lowers the floor, and in the end there is none.
+While the standing bid is low, the low bids that leave the same raises open share one answer, which is never a call,
+and only the highest of them is made. The best response knows nothing of this, so whatever it costs shows in the
+exploitability. When that stops falling, the solver lowers the floor, and in the end there is none.
 """
 
 from __future__ import annotations

@@ -52,6 +52,7 @@ class Judge:
             depth = max(sum(1 for _ in plan.levels()) for plan in plans)
         self.depth, self._depth = depth, depth + 3  # the responder's turn beyond the plans, its bid, and the call
         self._board = round_.board(np.float64)
+        self.plans, self.width = plans, self._board.prior.shape[1]
         self._plans = [_PlanArrays(**plan._asdict()) for plan in plans]
         self._start = round_.state, round_.seat
         self._clear_desk()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _AT_ITERATION = 100
+_YOUNG, _EVERY_WHILE_YOUNG = 30, 5  # a very short solve must get some depth too
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Thresholds:
     most_share: float = 0.02  # a move is kept if it has this share of its node, however rare the node
     next_gain: float = 0.25  # further moves for the same node need only this share of the gain
     quota: float = 1.0  # new real moves in one survey, for each real node
+
+    def until_survey(self, iteration: int) -> int:
+        every = _EVERY_WHILE_YOUNG if iteration < _YOUNG else self.every
+        return every - iteration % every
 
     def apply(self, settings: np.ndarray) -> None:
         for name in ("honest", "grace", "retry", "most_share", "next_gain"):

@@ -69,12 +69,13 @@ class Trainer:
 
     def step(self, iterations: int, helpers: Executor | None = None, threads: int = 1) -> None:
         while iterations:
-            every = self._thresholds.every if self._thresholds else iterations
-            batch = min(iterations, every - int(self.tree.used["iteration"]) % every)
+            thresholds = None if self.full else self._thresholds
+            until_survey = thresholds.until_survey(int(self.tree.used["iteration"])) if thresholds else iterations
+            batch = min(iterations, until_survey)
             self._walk(batch, False, helpers, threads)
             iterations -= batch
-            if self._thresholds and not self.full and self.tree.used["iteration"] % every == 0:
-                self._grow(self._thresholds, helpers, threads)
+            if thresholds and batch == until_survey:
+                self._grow(thresholds, helpers, threads)
 
     def freeze(self, seat: int, kind: int, row: int) -> Plan:
         """A shared tree's seats may be frozen on several threads at once."""

@@ -10,9 +10,10 @@ from concurrent.futures import Executor
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._match.match import Entry, Limits, Match, Summary
-from dudo._match.progress import MatchProgress, reporter
+from dudo._match.progress import MatchProgress
 from dudo._match.seating import Outcome, Seating, list_seatings, map_match
 from dudo._solving.limits import check_limits, check_memory
+from dudo._solving.progress import progress_callback
 from dudo._solving.setup import check_game
 
 # With four or more players, a match is solved whole unasked only if the product of their dice is at most this.
@@ -94,7 +95,7 @@ def solve_tables(
     from dudo._match.workers import Workers
 
     ledger, workers = Ledger(outcomes), Workers(executor)
-    with reporter(progress) as report, open_shelf(resume, game) as shelf:
+    with progress_callback(progress, "match") as report, open_shelf(resume, game) as shelf:
         run = Run(game, ledger, limits, shelf, workers, report)
         stopped = run.solve()
         summary = Summary(run.converged, stopped, run.seconds, ledger.residual)

@@ -19,12 +19,11 @@ def progress_callback(progress: Any, label: str) -> Iterator[Callable[[Any], obj
         raise DudoError(f"progress must be True, False or a function, not {progress!r}")
     from tqdm import tqdm
 
-    with tqdm(desc=label, bar_format="{desc} [{elapsed}]{postfix}", leave=False, dynamic_ncols=True) as bar:
+    layout = "{desc} [{elapsed}]{postfix}"
+    with tqdm(desc=label, bar_format=layout, miniters=1, mininterval=0, leave=False, dynamic_ncols=True) as bar:
 
         def show(news: Any) -> None:
-            text = f"exploitability {news.exploitability:.2e}"
-            if news.bounds is not None:
-                text += ", value {:+.5f} to {:+.5f}".format(*news.bounds)
-            bar.set_postfix_str(text)
+            bar.set_postfix_str(str(news), refresh=False)
+            bar.update()
 
         yield show

@@ -13,10 +13,9 @@ from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._solving.forest import Forest
 from dudo._solving.limits import Limits
-from dudo._solving.note_taking import own_game, take_notes
+from dudo._solving.note_taking import judge_of_safety, own_game, take_notes
 from dudo._solving.run import Run
 from dudo._solving.setup import choose_setup
-from dudo._strategy.notebook import keeps_dice
 from dudo._strategy.spot import Spot
 
 _CLOSE_ENOUGH = 2e-4  # in a lone round's payoffs
@@ -43,14 +42,14 @@ def resolve(
     run.go(Limits(target=_CLOSE_ENOUGH * round_.payoff_scale, work=work))
     assert run.best is not None
     plans = own_game(run.best.plans, run.sparring, seat)
-    notebook = take_notes(round_, plans, seat, np.zeros(1, np.int64))
+    outlook = Judge(round_, plans)
+    notebook = take_notes(round_, seat, np.zeros(1, np.int64), [(outlook, np.ones(1, np.bool_))])
     spot = notebook.spot(game, payoffs, seat, state, plans[seat], 0)
     assert spot is not None
 
     def by_hand(judge: Judge) -> tuple[np.ndarray, ...]:
         return tuple(judge.hand_values(each)[: len(prior)] for each, prior in enumerate(priors))
 
-    outlook = Judge(round_, plans)
-    safety = Judge(replace(round_, payoffs=keeps_dice(game)), plans, outlook.depth)
+    safety = judge_of_safety(round_, outlook)
     own_reach = np.ones(len(priors[seat]))
     return replace(spot, own_reach=own_reach, outlook=by_hand(outlook), safety=by_hand(safety)), run.best.exploitability

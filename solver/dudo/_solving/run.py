@@ -27,6 +27,10 @@ class Progress(NamedTuple):
     exploitability: float
     bounds: tuple[float, float] | None
 
+    def __str__(self) -> str:
+        value = "" if self.bounds is None else ", value {:+.5f} to {:+.5f}".format(*self.bounds)
+        return f"exploitability {self.exploitability:.2e}{value}"
+
 
 @dataclass
 class Run:

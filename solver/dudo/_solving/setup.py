@@ -13,8 +13,10 @@ from dudo._solving.sizing import complete_size
 
 TREES = ("auto", "complete", "grown")
 _FOR_TWO = Algorithm("dcfr", gamma=5)
+_FOR_TINY = Algorithm("dcfr+", alpha=1.25, gamma=5)
 _FOR_MORE = Algorithm("cfr+", gamma=5)
 _FOR_COMPLETE = Algorithm("dcfr+")
+_TINY_BIDS = 12
 _MOST_NODES = 2**31 - 1
 # Below each target, a complete tree of up to so many nodes gets there sooner. The last is past float32's reach.
 _COMPLETE_IS_FASTER = ((3e-5, 20_000), (5e-7, 1_000_000))
@@ -34,6 +36,11 @@ class Setup:
 
     def describe(self) -> dict[str, Any]:
         return {**describe_algorithm(self.algorithm), "tree": "complete" if self.complete else "grown"}
+
+
+def is_tiny(game: Game) -> bool:
+    """Whether this is a duel that a few hundred iterations will solve."""
+    return game.seats == 2 and game._bidding.bids <= _TINY_BIDS
 
 
 def check_game(game: Any) -> None:
@@ -61,7 +68,8 @@ def choose_setup(
             for below, nodes in _COMPLETE_IS_FASTER
         )
     if algorithm is None:
-        algorithm = _FOR_COMPLETE if complete else _FOR_TWO if game.seats == 2 else _FOR_MORE
+        grown = _FOR_MORE if game.seats > 2 else _FOR_TINY if is_tiny(game) else _FOR_TWO
+        algorithm = _FOR_COMPLETE if complete else grown
     setup = Setup(resolve_algorithm(algorithm), complete, check_memory(memory), check_threads(threads))
     if complete:
         size = complete_size(game)

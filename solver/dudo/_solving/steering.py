@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from dudo._engine.thresholds import Thresholds
 from dudo._game.game import Game
+from dudo._solving.setup import is_tiny
 
 FIRST_CHECK = 200
 
@@ -18,23 +19,13 @@ _FOR_TWO = Thresholds(
     every=15, gain=3e-5, power=1.4, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=1e-3
 )
 _FOR_TINY = replace(
-    _FOR_TWO,
-    every=4,
-    retry=0.05,
-    shadow_use=0.1,
-    gain=1e-4,
-    power=1.5,
-    shadow_gain=0.03,
-    shadow_prior=1e-4,
-    tremble=1e-6,
-    grace=30,
+    _FOR_TWO, every=10, gain=1e-4, power=1.5, shadow_use=0.1, shadow_prior=0.01, tremble=0.0, grace=30, retry=0.25
 )
 _FOR_MORE = Thresholds(
     every=10, gain=1e-4, power=1.0, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=2e-4,
     grace=60, retry=0.25,
 )  # fmt: skip
 _HONEST = (0.3, 0.1, 1.0, 0.03, 3.0)  # by attempt
-_TINY_BIDS = 12  # such a game is over in a few hundred iterations
 _MANY_BIDS = 36  # with fewer, exploring is cheaper and pays sooner
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
@@ -52,7 +43,7 @@ class Steering:
 
     def thresholds(self, game: Game) -> Thresholds:
         bids = game._bidding.bids
-        usual = _FOR_MORE if game.seats > 2 else _FOR_TWO if bids > _TINY_BIDS else _FOR_TINY
+        usual = _FOR_MORE if game.seats > 2 else _FOR_TINY if is_tiny(game) and not self.nudges else _FOR_TWO
         boost = _NUDGE**self.nudges
         tremble = usual.tremble * boost * max(1.0, _MANY_BIDS / bids) ** 4
         honest = 0.0 if game.seats == 2 else _HONEST[self.attempt % len(_HONEST)] / boost
