@@ -123,7 +123,7 @@ def test_seats_rotate_and_wins_go_to_the_right_player():
 
 def test_the_solver_beats_the_odds_alone():
     # Full tables need too many matches for a test: the benchmark plays those.
-    standings = dudo.arena(dudo.Game((2, 2)), ["solver", "odds"], matches=150, seconds=0.001)
+    standings = dudo.arena(dudo.Game((2, 2)), ["solver", "odds"], matches=400, seconds=0.001)
     assert standings.players[0].interval[0] > 1 / 2
 
 

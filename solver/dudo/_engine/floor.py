@@ -14,7 +14,7 @@ from dudo._engine.board import Round
 from dudo._game.odds import count_distribution
 
 _FEW_BIDS = 24  # a game this small needs no floor
-_SAFE_FOR_TWO, _SAFE_FOR_MORE = 0.82, 0.77  # bids more likely than this start out low
+_SAFE = 0.77  # bids more likely than this start out low
 
 
 def floors(round_: Round) -> list[np.ndarray]:
@@ -25,13 +25,12 @@ def floors(round_: Round) -> list[np.ndarray]:
         return [nothing]
     by_face = [count_distribution(game, face) for face in range(1, game.faces + 1)]
     chance = np.cumsum(np.array(by_face)[:, ::-1], axis=1)[:, -2::-1].T.ravel().round(9)
-    safe = _SAFE_FOR_TWO if game.seats == 2 else _SAFE_FOR_MORE
     # Every face keeps a bid that is not low, even where all dice are sure to count.
     chance[-game.faces :] = 0
     # Each step frees about one quantity, so take the steps from the face that has the most low bids.
     columns = chance.reshape(-1, game.faces)
-    steps = np.unique(columns[:, (columns > safe).sum(axis=0).argmax()])
-    return [chance > level for level in (safe, *steps[steps > safe][:-1]) if (chance > level).any()] + [nothing]
+    steps = np.unique(columns[:, (columns > _SAFE).sum(axis=0).argmax()])
+    return [chance > level for level in (_SAFE, *steps[steps > _SAFE][:-1]) if (chance > level).any()] + [nothing]
 
 
 def floor_tables(round_: Round, low_bids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

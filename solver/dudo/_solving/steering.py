@@ -26,7 +26,7 @@ _FOR_MORE = Thresholds(
     grace=60, retry=0.25,
 )  # fmt: skip
 _HONEST = (0.3, 0.1, 1.0, 0.03, 3.0)  # by attempt
-_MANY_BIDS = 36  # with fewer, exploring is cheaper and pays sooner
+_MANY_BIDS = 36  # with fewer, the tree stays small, so exploring more and dropping less pay sooner
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
 _SLOW, _STALLED = 0.72, 0.8  # shares of the exploitability that are left after a doubling
@@ -42,12 +42,18 @@ class Steering:
     lowest: float | None = None  # exploitability at the checks so far
 
     def thresholds(self, game: Game) -> Thresholds:
-        bids = game._bidding.bids
-        usual = _FOR_MORE if game.seats > 2 else _FOR_TINY if is_tiny(game) and not self.nudges else _FOR_TWO
-        boost = _NUDGE**self.nudges
-        tremble = usual.tremble * boost * max(1.0, _MANY_BIDS / bids) ** 4
-        honest = 0.0 if game.seats == 2 else _HONEST[self.attempt % len(_HONEST)] / boost
-        return replace(usual, tremble=min(tremble, _MOST_TREMBLE), honest=honest)
+        if is_tiny(game) and not self.nudges:
+            return _FOR_TINY
+        usual = _FOR_TWO if game.seats == 2 else _FOR_MORE
+        boost, ease = _NUDGE**self.nudges, max(1.0, _MANY_BIDS / game._bidding.bids) ** 4
+        return replace(
+            usual,
+            gain=usual.gain / ease**0.5,
+            use=usual.use / ease**0.5,
+            shadow_use=usual.shadow_use / ease**0.5,
+            tremble=min(usual.tremble * boost * ease, _MOST_TREMBLE),
+            honest=0.0 if game.seats == 2 else _HONEST[self.attempt % len(_HONEST)] / boost,
+        )
 
     def after_check(self, exploitability: float, may_restart: bool) -> Steering:
         """The steering from here on. A later `attempt` means new trees."""
