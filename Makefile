@@ -11,7 +11,7 @@ help:
 	@echo "make test         run the tests"
 	@echo "make lint         run ruff and mypy"
 	@echo "make bench        race OpenSpiel and LiteEFG, and time the commands (CASES=... for some only)"
-	@echo "make bench-scale  solve full-size tables and matches; takes hours (CASES=... for some only)"
+	@echo "make bench-scale  solve full-size tables and matches (CASES=... for some only)"
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("dudo needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -26,7 +26,7 @@ _VERDICTS = {True: "yes", False: "**no**", None: ""}
 
 
 class Report:
-    """One suite's files under `docs`: results/SUITE.json, results/SUITE.md, and images/SUITE-GROUP.png."""
+    """One suite's files under `docs`: results/SUITE.json, images/SUITE-GROUP.png and its part of benchmarks.md."""
 
     def __init__(self, docs: Path, suite: str, cases: Sequence[Case]) -> None:
         self._docs, self._suite, self._cases = docs, suite, cases
@@ -41,36 +41,34 @@ class Report:
     def publish(self) -> list[Path]:
         """Write the tables and plots, and return their paths.
 
-        A group's table also replaces whatever docs/benchmarks.md has between `<!-- GROUP -->` and `<!-- /GROUP -->`.
+        A group's table replaces whatever docs/benchmarks.md has between `<!-- GROUP -->` and `<!-- /GROUP -->`.
         """
         stored, groups = self._stored(), {}
         for case in self._cases:
             if case.name in stored:
                 groups.setdefault(case.group, []).append(stored[case.name])
-        written, text = [self._file.with_suffix(".md")], f"# Results of `python -m benchmarks {self._suite}`\n"
+        written = [self._docs / "benchmarks.md"]
         for group, results in groups.items():
             body = table([Row(**row) for result in results for row in result["rows"]]) + "\n" + _provenance(results)
-            self._show_in_docs(group, body)
-            text += f"\n## {group.replace('-', ' ').capitalize()}\n\n{body}"
             if lines := [Line(**line) for result in results for line in result["lines"]]:
                 written.append(self._docs / "images" / f"{self._suite}-{group}.png")
                 _plot(lines, written[-1])
-                text += f"\n![Exploitability against time](../images/{written[-1].name})\n"
-        with atomic_write(written[0]) as file:
-            file.write(text)
+                body += f"\n![Exploitability against time; a cross marks a target](images/{written[-1].name})\n"
+            _show_in_page(written[0], group, body)
         return written
 
     def _stored(self) -> dict[str, Any]:
         stored = json.loads(self._file.read_text()) if self._file.exists() else {}
         return stored["cases"] if stored.get("version") == _VERSION else {}
 
-    def _show_in_docs(self, group: str, body: str) -> None:
-        page = self._docs / "benchmarks.md"
-        if page.exists():
-            marked = re.compile(rf"(<!-- {group} -->\n).*?(<!-- /{group} -->)", re.DOTALL)
-            text = marked.sub(lambda found: found[1] + body + found[2], page.read_text(encoding="utf-8"))
-            with atomic_write(page) as file:
-                file.write(text)
+
+def _show_in_page(page: Path, group: str, body: str) -> None:
+    text = page.read_text(encoding="utf-8") if page.exists() else "# Benchmarks\n"
+    marked = re.compile(rf"(<!-- {group} -->\n).*?(<!-- /{group} -->)", re.DOTALL)
+    if not marked.search(text):
+        text += f"\n## {group.replace('-', ' ').capitalize()}\n\n<!-- {group} -->\n<!-- /{group} -->\n"
+    with atomic_write(page) as file:
+        file.write(marked.sub(lambda found: found[1] + body + found[2], text))
 
 
 def table(rows: Sequence[Row]) -> str:

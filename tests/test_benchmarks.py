@@ -28,9 +28,9 @@ def test_a_rerun_replaces_its_own_result_and_keeps_the_others(tmp_path):
     for case, figure, met in [(second, "7 s", True), (first, "99 s", True), (first, "12 s", False)]:
         report = Report(tmp_path, "scale", [first, second])
         report.record(case, Result([Row(case.name, "10 s", figure, met)], [line]))
-    tables, plot = report.publish()
+    written, plot = report.publish()
     rows = f"| {first.name} | 10 s | 12 s | **no** |\n| {second.name} | 10 s | 7 s | yes |\n"
-    assert rows in tables.read_text()
+    assert written == page
     assert rows in page.read_text()
     assert "stale" not in page.read_text()
     assert plot.read_bytes().startswith(b"\x89PNG")

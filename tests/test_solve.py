@@ -190,8 +190,8 @@ def test_the_inner_loops_are_vector_code():
     import numba
 
     from dudo._engine.compiling import _AS_KERNEL
+    from dudo._engine.desk import add_scaled
     from dudo._engine.lanes import row_at
-    from dudo._engine.matching import add_scaled
 
     @numba.njit(**_AS_KERNEL)
     def use(rows):

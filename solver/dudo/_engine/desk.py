@@ -7,7 +7,7 @@ import numpy as np
 from dudo._engine.board import Board
 from dudo._engine.bundle import Bundle, aligned_empty
 from dudo._engine.compiling import inlined
-from dudo._engine.lanes import LANES, load, row_at, store, total
+from dudo._engine.lanes import LANES, larger, load, row_at, store, total
 from dudo._strategy.plan import padded
 
 # Each seat has up to two strategies. The real one is the answer; the shadow may bid anything, to probe it.
@@ -70,6 +70,18 @@ def set_reach(desk: Desk, index: int, source: np.ndarray, width: int) -> None:
         mass += load(source, hand)
     desk.mass[index] = total(mass)
     desk.counted[index] = 0
+
+
+@inlined
+def add_scaled(target: np.ndarray, source: np.ndarray, factor: float, width: int) -> None:
+    for hand in range(0, width, LANES):
+        store(target, hand, load(target, hand) + load(source, hand) * factor)
+
+
+@inlined
+def raise_to(best: np.ndarray, value: np.ndarray, width: int) -> None:
+    for hand in range(0, width, LANES):
+        store(best, hand, larger(load(best, hand), load(value, hand)))
 
 
 @inlined

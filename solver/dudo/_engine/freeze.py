@@ -115,7 +115,7 @@ def _copy(board: Board, tree: Tree, desk: Desk, draft: _Draft, node: int, own: i
         child = here.child
         while child != NONE:
             below = tree.nodes[child]
-            if below.child != NONE or (tree.settings.complete and below.move < bids):
+            if below.child != NONE:
                 _add_edge(draft, below.move, desk.mass[own])
                 for bid in range(bids if below.shared else 0):
                     state = board.next_state[here.state, bid]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from dudo._engine.board import Board
 from dudo._engine.compiling import as_int, kernel, routine
-from dudo._engine.desk import REAL, SHADOW, Desk
+from dudo._engine.desk import REAL, SHADOW, Desk, add_scaled
 from dudo._engine.lanes import LANES, row_at
-from dudo._engine.matching import add_scaled
 from dudo._engine.survey import DROP, may_bid
 from dudo._engine.tree import AVERAGE, ROOT, Tree, ensure_child, ensure_slot, slot_row, take_stock
 from dudo._strategy.plan import NONE

@@ -13,9 +13,9 @@ import numpy as np
 
 from dudo._engine.board import Board, Round
 from dudo._engine.bundle import Bundle, bundle_at
-from dudo._engine.compiling import as_int, inlined, kernel, routine
-from dudo._engine.desk import REAL, Desk, fill, reach_at_depth, set_reach, start_reach
-from dudo._engine.lanes import LANES, larger, load, row_at, spread, store, total, where_above
+from dudo._engine.compiling import as_int, kernel, routine
+from dudo._engine.desk import REAL, Desk, add_scaled, fill, raise_to, reach_at_depth, set_reach, start_reach
+from dudo._engine.lanes import LANES, load, row_at, spread, store, total, where_above
 from dudo._engine.showdown import CALL, add_ending
 from dudo._strategy.plan import NONE, Plan
 
@@ -145,21 +145,15 @@ def _score_endings(
     for ending in range(0 if standing == NONE else 1 + board.facts.allows_exact):
         fill(value, 0, width)
         add_ending(board, desk, standing, me, ending, value)
-        _raise_to(best, value, width)
+        raise_to(best, value, width)
     for face in range(faces):
         for bid in range(face, board.facts.bids, faces):
             if board.next_state[state, bid] != NONE and not profile.has_node[depth, bid]:
                 fill(value, 0, width)
                 add_ending(board, desk, bid, (me + 1) % board.facts.seats, as_int(CALL), value)
-                _raise_to(best, value, width)
+                raise_to(best, value, width)
                 if board.facts.lowest_is_best:
                     break
-
-
-@inlined
-def _raise_to(best: np.ndarray, value: np.ndarray, width: int) -> None:
-    for hand in range(0, width, LANES):
-        store(best, hand, larger(load(best, hand), load(value, hand)))
 
 
 @routine
@@ -206,10 +200,9 @@ def _follow(
                 walked = after
                 fill(value, 0, width)
                 _follow(board, desk, profile, like, notes, responds, after, following, depth + 1, value)
-                _raise_to(summed, value, width)
+                raise_to(summed, value, width)
         _score_endings(board, desk, profile, state, depth, value, summed)
-        for hand in range(0, width, LANES):
-            store(out, hand, load(out, hand) + load(summed, hand))
+        add_scaled(out, summed, 1.0, width)
         return
 
     plan, node = bundle_at(like, profile.plans[mover]), profile.nodes[depth, mover]

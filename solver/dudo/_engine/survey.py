@@ -6,9 +6,8 @@ import numpy as np
 
 from dudo._engine.board import Board
 from dudo._engine.compiling import as_int, inlined, routine
-from dudo._engine.desk import NOWHERE, REAL, SHADOW, Desk, fill
-from dudo._engine.lanes import LANES, larger, load, row_at, spread, store, total
-from dudo._engine.matching import add_scaled
+from dudo._engine.desk import NOWHERE, REAL, SHADOW, Desk, add_scaled, fill, raise_to
+from dudo._engine.lanes import LANES, larger, load, row_at, spread, total
 from dudo._engine.showdown import CALL, EXACT, add_ending, weigh_worlds
 from dudo._engine.tree import AVERAGE, Tree, find_child, slot_row
 from dudo._strategy.plan import NONE
@@ -49,12 +48,6 @@ def _gain(weight: np.ndarray, value: np.ndarray, best: np.ndarray, width: int) -
     for hand in range(0, width, LANES):
         gain += load(weight, hand) * larger(load(value, hand) - load(best, hand), 0)
     return total(gain)
-
-
-@inlined
-def _raise_to(best: np.ndarray, value: np.ndarray, width: int) -> None:
-    for hand in range(0, width, LANES):
-        store(best, hand, larger(load(best, hand), load(value, hand)))
 
 
 @routine
@@ -129,7 +122,7 @@ def _propose(board: Board, tree: Tree, desk: Desk, node: int, weight: np.ndarray
             return
         first_gain = max(first_gain, top)
         _wish(desk, top, node, desk.offers[pick])
-        _raise_to(bar, row_at(desk.values, free + 1 + pick), width)
+        raise_to(bar, row_at(desk.values, free + 1 + pick), width)
         desk.offers[pick] = NONE
 
 
@@ -151,7 +144,7 @@ def review(board: Board, tree: Tree, desk: Desk, node: int, free: int, moves: in
     settings, kind, width = tree.settings, desk.job.kind, board.width[desk.job.seat]
     scale, best, spare = row_at(desk.values, free), row_at(desk.values, free + 2), free + 3 + moves
     for move in range(moves):
-        _raise_to(best, row_at(desk.values, free + 3 + move), width)
+        raise_to(best, row_at(desk.values, free + 3 + move), width)
     weight = row_at(desk.values, spare)
     own, others = _weigh_hands(board, tree, desk, weight)
 

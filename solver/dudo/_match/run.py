@@ -32,7 +32,7 @@ class Run:
         limits: Limits,
         shelf: Shelf,
         workers: Workers,
-        progress: Callable[[MatchProgress], None] | None,
+        progress: Callable[[MatchProgress], object] | None,
     ) -> None:
         self._game, self._ledger, self._limits = game, ledger, limits
         self._shelf, self._workers, self._progress = shelf, workers, progress

@@ -29,7 +29,7 @@ def solve_match(
     executor: Executor | None = None,
     whole: bool | None = None,
     memory: int | str | None = None,
-    progress: bool | Callable[[MatchProgress], None] | None = False,
+    progress: bool | Callable[[MatchProgress], object] | None = False,
     resume: str | os.PathLike[str] | None = None,
 ) -> Match:
     """Solve every table of the match that starts with the round `game`, for every opener.

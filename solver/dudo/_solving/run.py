@@ -111,8 +111,9 @@ class Run:
             if limits.target and self.curve:
                 # Exploitability seldom falls faster than the cube of the iterations.
                 growth = min(growth, max(1.06, math.cbrt(self.curve[-1][2] / limits.target)))
-            due = max(math.ceil(now * growth), 1 if complete else 10)
-        return int(min(due, now + self.forest.until_check(), limits.iterations or 2**62))
+            # The trees may start again at their own check, and what they had must not be lost.
+            due = min(max(math.ceil(now * growth), 1 if complete else 10), now + self.forest.until_check())
+        return int(min(due, limits.iterations or 2**62))
 
 
 class _Clock:
