@@ -61,21 +61,6 @@ def narrow_reach(
 
 
 @inlined
-def is_asleep(tree: Tree, node: int, kind: int, width: int) -> bool:
-    """Whether to skip the subtree of a move that no hand wants. That is harmless only while regrets stop at zero."""
-    here, settings, now = tree.nodes[node], tree.settings, tree.used.iteration
-    if settings.sleep < 2 or settings.keep_negative > 0 or settings.user_update or settings.prediction:
-        return False
-    if (now + here.move) % settings.sleep == 0 or now - here.since[kind] < settings.sleep:
-        return False
-    weights = slot_row(tree, here.slot[kind], WEIGHTS, width)
-    wanted = spread(weights, 0)
-    for hand in range(0, width, LANES):
-        wanted += load(weights, hand)
-    return total(wanted) == 0
-
-
-@inlined
 def update_regrets(tree: Tree, slot: int, value: np.ndarray, mean: np.ndarray, width: int) -> None:
     """Every algorithm's update: add this iteration's regret, discount by sign, and perhaps predict the next."""
     settings = tree.settings

@@ -24,7 +24,6 @@ class Thresholds:
     tremble: float  # and a real strategy with this chance of each of its moves, beyond their own
     honest: float = 0.0  # the weight of a seat's own payoff beside what deviators gain
     grace: int = 40  # iterations before a new move may be dropped
-    sleep: int = 1  # a move that no hand wants is looked into once in so many iterations
     retry: float = 0.1  # a dropped real move waits as long as it lived, plus this share of the iterations so far
     most_share: float = 0.02  # a move is kept if it has this share of its node, however rare the node
     next_gain: float = 0.25  # further moves for the same node need only this share of the gain
@@ -35,7 +34,7 @@ class Thresholds:
         return every - iteration % every
 
     def apply(self, settings: np.ndarray) -> None:
-        for name in ("honest", "grace", "sleep", "retry", "most_share", "next_gain"):
+        for name in ("honest", "grace", "retry", "most_share", "next_gain"):
             settings[name] = getattr(self, name)
         settings["deterrent"] = 1.0
         settings["tremble"] = self.tremble, 0.0

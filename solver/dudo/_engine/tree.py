@@ -36,7 +36,7 @@ _USED = np.dtype(
 )
 SETTINGS = np.dtype(
     [
-        *((name, np.int64) for name in ("rows", "complete", "user_update", "grace", "sleep", "task_size")),
+        *((name, np.int64) for name in ("rows", "complete", "user_update", "grace", "task_size")),
         ("changes_unreached", np.int64),  # whether a walk changes regrets even where the other seats never come
         *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.

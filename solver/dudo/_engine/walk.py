@@ -11,7 +11,7 @@ from dudo._engine.board import Board
 from dudo._engine.compiling import as_int, inlined, routine
 from dudo._engine.desk import NOWHERE, REAL, SHADOW, Desk, add_scaled, fill, reach_at_depth
 from dudo._engine.lanes import LANES, load, row_at, store
-from dudo._engine.matching import is_asleep, narrow_reach, normalise, share, update_regrets
+from dudo._engine.matching import narrow_reach, normalise, share, update_regrets
 from dudo._engine.packing import arrive, fetch_ahead, fetch_row
 from dudo._engine.showdown import CALL, add_ending, weigh_worlds
 from dudo._engine.survey import review, review_call, tremble
@@ -20,7 +20,6 @@ from dudo._engine.tree import AVERAGE, WEIGHTS, Tree, slot_row
 from dudo._strategy.plan import NONE
 
 _NEGLIGIBLE = 1e-13  # a grown tree skips what the other seats reach less often than this
-_UNWANTED = -1e6  # in place of a value that is not worked out, and which must leave no regret
 WORK_PER_NODE = 48  # in hands
 
 
@@ -60,8 +59,6 @@ def walk(board: Board, tree: Tree, desk: Desk, tasks: Tasks, node: int, depth: i
                 fill(value, 0, width)
                 if tree.nodes[child].child == NONE:
                     _end(board, tree, desk, child, first + moves, value)
-                elif own == NOWHERE and not takes_idle and is_asleep(tree, child, kind, width):
-                    fill(value, _UNWANTED, width)
                 elif own == NOWHERE or _least_reach(tree, desk) < 0 or weigh_worlds(board, desk, me)[0] > 0:
                     walk(board, tree, desk, tasks, child, depth + 1, first + moves, value)
                 fetch_ahead(tree, desk, width)
