@@ -8,8 +8,10 @@ from benchmarks.case import GB, Case, solve_case
 
 CASES = [
     Case("peers", "peers", peers.race),
-    Case("1v1", "small-games", partial(solve_case, dudo.Game((1, 1)), 1e-6, 3, GB)),
-    Case("1v1-openspiel", "small-games", partial(solve_case, dudo.Game((1, 1), "openspiel"), 1e-6, 3, GB)),
+    *(
+        Case(f"1v1-{rules}", "small-games", partial(solve_case, dudo.Game((1, 1), rules), 1e-6, 3, GB))
+        for rules in ("dudo", "pacos", "openspiel")
+    ),
     Case("2v1", "small-games", partial(solve_case, dudo.Game((2, 1)), 1e-3, 30, GB)),
     Case("commands", "waits", waits.commands),
     Case("first-answer", "waits", waits.first_answer),

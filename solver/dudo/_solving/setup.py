@@ -13,9 +13,9 @@ from dudo._solving.sizing import complete_size
 
 TREES = ("auto", "complete", "grown")
 _FOR_TWO = Algorithm("dcfr", gamma=5)
-_FOR_TINY = Algorithm("dcfr+", alpha=1.25, gamma=5)
-_FOR_MORE = Algorithm("cfr+", gamma=5)
-_FOR_COMPLETE = Algorithm("dcfr+")
+_FOR_TINY = Algorithm("dcfr", gamma=4)
+_FOR_MORE = Algorithm("pcfr+", gamma=5)
+_FOR_COMPLETE = Algorithm("dcfr", gamma=5, prediction=0.15)
 _TINY_BIDS = 12
 _MOST_NODES = 2**31 - 1
 # Below each target, a complete tree of up to so many nodes gets there sooner. The last is past float32's reach.
@@ -64,7 +64,7 @@ def choose_setup(
         complete = any(
             target < below
             and complete_size(game).nodes <= nodes
-            and complete_size(game).memory(2) <= check_memory(memory)
+            and complete_size(game).memory(3) <= check_memory(memory)
             for below, nodes in _COMPLETE_IS_FASTER
         )
     if algorithm is None:

@@ -18,14 +18,15 @@ FIRST_CHECK = 200
 _FOR_TWO = Thresholds(
     every=15, gain=3e-5, power=1.4, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=1e-3
 )
-_FOR_TINY = replace(
-    _FOR_TWO, every=10, gain=1e-4, power=1.5, shadow_use=0.1, shadow_prior=0.01, tremble=0.0, grace=30, retry=0.25
-)
+_FOR_TINY = Thresholds(
+    every=9, gain=1e-4, power=1.2, shadow_gain=0.13, use=0.12, shadow_use=0.05, shadow_prior=0.015, tremble=7e-5,
+    grace=24, retry=0.23, most_share=0.034, next_gain=0.15,
+)  # fmt: skip
 _FOR_MORE = Thresholds(
-    every=10, gain=1e-4, power=1.0, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=2e-4,
+    every=10, gain=7e-4, power=1.0, shadow_gain=0.1, use=0.3, shadow_use=0.05, shadow_prior=0.1, tremble=2e-4,
     grace=60, retry=0.25,
 )  # fmt: skip
-_HONEST = (0.3, 0.1, 1.0, 0.03, 3.0)  # by attempt
+_HONEST = (1.5, 0.3, 3.0, 0.1)  # by attempt
 _MANY_BIDS = 36  # with fewer, the tree stays small, so exploring more and dropping less pay sooner
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
