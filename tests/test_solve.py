@@ -34,6 +34,13 @@ def test_the_thread_count_does_not_change_the_result(game, options):
     assert np.array_equal(one.curve.exploitability, three.curve.exploitability)
 
 
+def test_a_duel_whose_walks_are_shared_between_threads_converges_and_repeats(monkeypatch):
+    monkeypatch.setattr("dudo._engine.trainer._SPLIT_PAIRED_FROM", 0)
+    one, three = (dudo.solve(dudo.Game((3, 3)), iterations=400, threads=threads) for threads in (1, 3))
+    assert same_strategy(one.strategy, three.strategy)
+    assert one.exploitability < 0.015
+
+
 @pytest.mark.parametrize("dice", [(3, 2), (2, 2, 2)])
 def test_steps_of_any_size_and_a_resumed_run_go_through_the_same_iterations(dice, tmp_path):
     game = dudo.Game(dice)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import Executor
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,14 +24,16 @@ from dudo._strategy.plan import Plan
 _REPACK_FROM = 16_000  # vectors; a smaller tree is in the processor's cache anyway
 _REPACK_AT = 1.15
 _LEAST_QUOTA = 60
-_SPLIT_FROM = 1_000_000  # numbers in the pool; in a smaller tree, waking a thread costs more than it saves
+# Numbers in the pool. In a smaller tree, waking a thread costs more than it saves; more so if it has its own tree.
+_SPLIT_FROM, _SPLIT_PAIRED_FROM = 1_000_000, 10_000_000
 
 
 class Trainer:
     """Runs CFR on one tree. With thresholds the tree starts small and grows; without, it is complete."""
 
-    def __init__(self, board: Board, tree: Tree, thresholds: Thresholds | None, memory: int, splits: bool) -> None:
-        self.board, self.tree, self._memory, self._splits = board, tree, memory, splits
+    def __init__(self, board: Board, tree: Tree, thresholds: Thresholds | None, memory: int, paired: bool) -> None:
+        """A `paired` tree is one of a duel's two, which are trained side by side."""
+        self.board, self.tree, self._memory, self._paired = board, tree, memory, paired
         self.steer(thresholds)
         self.full = False  # whether the memory budget has stopped the growth
         self._headroom = most_added_by_a_wish(board)
@@ -79,7 +82,7 @@ class Trainer:
 
     def freeze(self, seat: int, kind: int, row: int) -> Plan:
         """A shared tree's seats may be frozen on several threads at once."""
-        desk = Desk(self.board, int(self.tree.used["depth"]), 4) if self._splits else self._desks[0]
+        desk = self._desks[0] if self._paired else Desk(self.board, int(self.tree.used["depth"]), 4)
         return freeze(self.board, self.tree, desk, seat, kind, row)
 
     def repack(self) -> None:
@@ -99,10 +102,13 @@ class Trainer:
             size = (depth + 4, rows + rows // 2, max(2 * wishes, len(desk.wishes)))
             self._desks = [Desk(self.board, *size) for _ in range(max(count, len(self._desks)))]
 
+    def _splits(self) -> bool:
+        """Whether threads share a walk. It depends on the tree alone, because the order of the sums does."""
+        return int(self.tree.used["vectors"]) * LANES >= (_SPLIT_PAIRED_FROM if self._paired else _SPLIT_FROM)
+
     def _walk(self, rounds: int, surveying: bool, helpers: Executor | None, threads: int) -> None:
         board, tree, strategies = self.board, self.tree, self.tree.plays.size
-        # Whether to split depends on the tree alone, because the order of the sums does.
-        if not self._splits or tree.used["vectors"] * LANES < _SPLIT_FROM:
+        if not self._splits():
             run(board, tree, self._desks[0], self._tasks, rounds, surveying, WHOLE, 0, strategies)
             return
         if not len(self._tasks.node):
@@ -110,23 +116,25 @@ class Trainer:
         self.fit_desks(threads)
         tree.settings["task_size"] = tree.nodes["size"][ROOT] // LARGEST_TASK
         lead, *others = ((board, tree, desk, self._tasks, 1, surveying) for desk in self._desks[:threads])
-        for strategy in np.flatnonzero(tree.plays).tolist() * rounds:
-            run(*lead, SPLIT, strategy, strategy + 1)
-            started = [helpers.submit(run, *other, TASKS, strategy, strategy + 1) for other in others if helpers]
+        # Each span holds one strategy that plays. The first starts at 0, since that is what begins an iteration.
+        spans = list(pairwise([0, *(np.flatnonzero(tree.plays) + 1).tolist()]))
+        for span in spans * rounds:
+            run(*lead, SPLIT, *span)
+            started = [helpers.submit(run, *other, TASKS, *span) for other in others if helpers]
             try:
-                run(*lead, TASKS, strategy, strategy + 1)
+                run(*lead, TASKS, *span)
             finally:
                 for future in started:
                     if not future.cancel():
                         future.result()
-            run(*lead, JOIN, strategy, strategy + 1)
+            run(*lead, JOIN, *span)
 
     def _grow(self, thresholds: Thresholds, helpers: Executor | None, threads: int) -> None:
         thresholds.apply_at(self.tree.settings, int(self.tree.used["iteration"]))
         count = self._survey(helpers, threads)
 
         lead, quota = self._desks[0], _LEAST_QUOTA + int(thresholds.quota * self.tree.used["real_nodes"])
-        if count > quota or self._splits:
+        if count > quota or self._splits() or not self._paired:
             wishes = np.concatenate([desk.wishes[: desk.job["wishes"]] for desk in self._desks])
             wishes = wishes[np.lexsort((wishes["kind"], wishes["move"], wishes["node"], -wishes["gain"]))]
             costly = (wishes["kind"] == REAL) & (wishes["move"] != DROP)

@@ -98,7 +98,7 @@ class Forest:
         for cast in casts:
             tree = Tree(self._board, self._settings(), np.array(cast), floor, room)
             memory = int(setup.memory * _TREE_SHARE / len(casts))
-            self.trainers.append(Trainer(self._board, tree, self._thresholds(), memory, splits=not self.is_duel))
+            self.trainers.append(Trainer(self._board, tree, self._thresholds(), memory, paired=self.is_duel))
             self.trainers[-1].plant()
 
     def step(self, iterations: int) -> None:
@@ -106,10 +106,15 @@ class Forest:
             if not self.setup.complete and self._age() == self.steering.next_check:
                 self._check_progress()
             batch = int(min(iterations, self.until_check()))
-            if self.is_duel:
-                self._each([functools.partial(trainer.step, batch) for trainer in self.trainers])
+            pool = self._helpers()
+            steps = [functools.partial(trainer.step, batch, pool, self.setup.threads) for trainer in self.trainers]
+            if pool and self.is_duel:
+                # Both trees go to the pool, so that the thread that finishes first helps with the other tree.
+                for started in [pool.submit(step) for step in steps]:
+                    started.result()
             else:
-                self.trainers[0].step(batch, self._helpers(), self.setup.threads)
+                for step in steps:
+                    step()
             self.iterations += batch
             iterations -= batch
 
@@ -166,7 +171,7 @@ class Forest:
     def _helpers(self) -> ThreadPoolExecutor | None:
         large = any(trainer.tree.used["vectors"] * LANES >= _THREADS_FROM for trainer in self.trainers)
         if self._pool is None and large and self.setup.threads > 1:
-            self._pool = ThreadPoolExecutor(self.setup.threads - 1, "dudo")
+            self._pool = ThreadPoolExecutor(self.setup.threads - (not self.is_duel), "dudo")
         return self._pool
 
     def _each(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:

@@ -30,7 +30,7 @@ _HONEST = (1.5, 0.3, 3.0, 0.1)  # by attempt
 _MANY_BIDS = 36  # with fewer, the tree stays small, so exploring more and dropping less pay sooner
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
-_SLOW, _STALLED = 0.72, 0.8  # shares of the exploitability that are left after a doubling
+_SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
 _GOOD_ENOUGH = 1e-5  # to keep the trees for good; float32 would stall them soon after anyway
 
 
