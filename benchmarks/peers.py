@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 from itertools import product
+from statistics import median
 from typing import Any
 from unittest import mock
 
@@ -23,21 +24,27 @@ from benchmarks.case import Line, Result, Row, duration, points_of, timed
 
 TARGET = 1e-3
 _MOST_ITERATIONS = 2000
+_ITERATIONS_TIMED = 320  # about as many as OpenSpiel needs
 _PANEL = "`openspiel` 1v1"
 
 
 def race() -> Result:
     game = dudo.Game((1, 1), rules="openspiel")
     their_game = dudo.openspiel.to_game(game)
-    openspiel = _openspiel(their_game)
+    solution = dudo.solve(game, target=TARGET)
+    solves, iterations = [], []
+
+    def time_ours() -> None:
+        """Called all through OpenSpiel's run, so that the machine's drift falls on both."""
+        solves.append(timed(lambda: dudo.solve(game, target=TARGET), repeats=3))
+        solver = dudo.Solver(game, algorithm="cfr+")
+        iterations.append(timed(lambda: solver.step(_ITERATIONS_TIMED)) / _ITERATIONS_TIMED)
+
+    openspiel = _openspiel(their_game, time_ours)
     setting, lite = _best_liteefg(their_game)
 
-    solver = dudo.Solver(game, algorithm="cfr+")
-    solver.step(1)
-    iteration = timed(lambda: solver.step(64), repeats=5) / 64
+    ours, iteration = median(solves), median(iterations)
     their_iteration = float(openspiel.seconds[-1] / openspiel.iterations[-1])
-    solution = dudo.solve(game, target=TARGET)
-    ours = timed(lambda: dudo.solve(game, target=TARGET), repeats=21)
     ratio = min(openspiel.seconds[-1], lite.seconds[-1]) / ours
     reached = all(curve.exploitability[-1] <= TARGET for curve in (openspiel, lite)) and solution.converged
 
@@ -82,11 +89,16 @@ def _run(step: Callable[[], object], measure: Callable[[], float], every: int, g
     return dudo.Curve(*map(np.array, zip(*points, strict=True)))
 
 
-def _openspiel(game: Any) -> dudo.Curve:
+def _openspiel(game: Any, at_each_check: Callable[[], None]) -> dudo.Curve:
     import pyspiel
 
     solver = pyspiel.CFRPlusSolver(game)
-    return _run(solver.evaluate_and_update_policy, lambda: pyspiel.exploitability(game, solver.average_policy()), 5)
+
+    def measure() -> float:
+        at_each_check()
+        return pyspiel.exploitability(game, solver.average_policy())
+
+    return _run(solver.evaluate_and_update_policy, measure, 5)
 
 
 def _best_liteefg(game: Any) -> tuple[str, dudo.Curve]:

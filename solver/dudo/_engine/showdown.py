@@ -10,6 +10,7 @@ from dudo._engine.desk import COUNTS_AT_ONCE, NOWHERE, REAL, SHADOW, Desk, fill
 from dudo._engine.lanes import LANES, load, look_up, look_up_short, row_at, shifted, spread, store, total, where_equal
 
 CALL, EXACT = 0, 1
+_FEW_DICE = 2  # with no more, most of a sweep for six counts at once would be wasted
 
 
 @inlined
@@ -20,6 +21,13 @@ def _histogram(board: Board, desk: Desk, seat: int, reach: int, face: int) -> np
     if not desk.counted[reach] >> face & 1:
         desk.counted[reach] |= 1 << face
         row, matches = row_at(desk.reach, reach), row_at(board.matches, seat * faces + face)
+        if board.dice[seat] <= _FEW_DICE:
+            for number in range(board.dice[seat] + 1):
+                part = spread(row, 0)
+                for hand in range(0, board.width[seat], LANES):
+                    part += where_equal(load(matches, hand), number, load(row, hand))
+                histogram[number] = total(part)
+            return histogram
         for low in range(0, board.dice[seat] + 1, COUNTS_AT_ONCE):
             sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = spread(row, 0)
             for hand in range(0, board.width[seat], LANES):
@@ -102,7 +110,12 @@ def add_ending(board: Board, desk: Desk, bid: int, caller: int, ending: int, out
             store(by_count, own, load(by_count, own) + value * stake)
 
     matches, width = row_at(board.matches, me * board.facts.faces + face), board.width[me]
-    if own_dice < LANES:
+    if own_dice == 1:  # A choice of two beats a look-up, which has no single instruction in float64.
+        for hand in range(0, width, LANES):
+            held = load(matches, hand)
+            worth = where_equal(held, 0, spread(out, by_count[0])) + where_equal(held, 1, spread(out, by_count[1]))
+            store(out, hand, load(out, hand) + worth)
+    elif own_dice < LANES:
         for hand in range(0, width, LANES):
             store(out, hand, load(out, hand) + look_up_short(by_count, load(matches, hand)))
     else:

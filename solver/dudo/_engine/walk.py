@@ -48,6 +48,8 @@ def walk(board: Board, tree: Tree, desk: Desk, tasks: Tasks, node: int, depth: i
             _end(board, tree, desk, node, free, out)
             return
         fill(mean, 0, width)
+        # A complete tree is also walked where the other seats never come, for the average. All values there are zero.
+        is_met = tree.settings.complete == 0 or weigh_worlds(board, desk, me)[0] > 0
         while child != NONE:
             slot = tree.nodes[child].slot[kind]
             if slot != NONE:
@@ -58,7 +60,8 @@ def walk(board: Board, tree: Tree, desk: Desk, tasks: Tasks, node: int, depth: i
                 fetch_ahead(tree, desk, width)
                 fill(value, 0, width)
                 if tree.nodes[child].child == NONE:
-                    _end(board, tree, desk, child, first + moves, value)
+                    if is_met:
+                        _end(board, tree, desk, child, first + moves, value)
                 elif own == NOWHERE or _least_reach(tree, desk) < 0 or weigh_worlds(board, desk, me)[0] > 0:
                     walk(board, tree, desk, tasks, child, depth + 1, first + moves, value)
                 fetch_ahead(tree, desk, width)
@@ -71,7 +74,7 @@ def walk(board: Board, tree: Tree, desk: Desk, tasks: Tasks, node: int, depth: i
         if job.phase != SPLIT:
             if job.surveying:
                 review(board, tree, desk, node, free, moves)
-            else:
+            elif is_met or tree.settings.changes_unreached:
                 _learn(tree, desk, node, first, mean, width)
             add_scaled(out, mean, 1.0, width)
         return
