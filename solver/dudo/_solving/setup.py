@@ -13,7 +13,7 @@ from dudo._solving.sizing import complete_size
 
 TREES = ("auto", "complete", "grown")
 _FOR_TWO = Algorithm("dcfr", gamma=5)
-_FOR_TINY = Algorithm("dcfr", alpha=1.2, gamma=4)
+_FOR_TINY = Algorithm("dcfr", alpha=1.2, gamma=6)
 _FOR_MORE = Algorithm("pcfr+", gamma=5)
 _FOR_COMPLETE = Algorithm("dcfr", gamma=5, prediction=0.15)
 _TINY_BIDS = 12
