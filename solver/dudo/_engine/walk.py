@@ -62,7 +62,7 @@ def walk(board: Board, tree: Tree, desk: Desk, tasks: Tasks, node: int, depth: i
                 if tree.nodes[child].child == NONE:
                     if is_met:
                         _end(board, tree, desk, child, first + moves, value)
-                elif own == NOWHERE or _least_reach(tree, desk) < 0 or weigh_worlds(board, desk, me)[0] > 0:
+                elif is_met or own == NOWHERE or _least_reach(tree, desk) < 0:
                     walk(board, tree, desk, tasks, child, depth + 1, first + moves, value)
                 fetch_ahead(tree, desk, width)
                 for hand in range(0, width, LANES):

@@ -31,11 +31,15 @@ class Setup:
 
     @property
     def rows(self) -> int:
-        """For each move: weights, the average and, where the weights include a prediction, the regrets."""
-        return 3 if self.algorithm.prediction else 2
+        return _rows(self.algorithm)
 
     def describe(self) -> dict[str, Any]:
         return {**describe_algorithm(self.algorithm), "tree": "complete" if self.complete else "grown"}
+
+
+def _rows(algorithm: Algorithm) -> int:
+    """For each move: weights, the average and, where the weights include a prediction, the regrets."""
+    return 3 if algorithm.prediction else 2
 
 
 def is_tiny(game: Game) -> bool:
@@ -64,7 +68,7 @@ def choose_setup(
         complete = any(
             target < below
             and complete_size(game).nodes <= nodes
-            and complete_size(game).memory(3) <= check_memory(memory)
+            and complete_size(game).memory(_rows(_FOR_COMPLETE)) <= check_memory(memory)
             for below, nodes in _COMPLETE_IS_FASTER
         )
     if algorithm is None:
