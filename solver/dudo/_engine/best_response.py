@@ -21,6 +21,7 @@ from dudo._engine.workspace import (
     Workspace,
     add_scaled,
     fill,
+    note_reach,
     raise_to,
     reach_at_depth,
     set_reach,
@@ -313,7 +314,8 @@ def _follow(
             part = load(source, hand) * (load(summed, hand) * load(weights, hand))
             store(target, hand, part)
             mass += part
-        workspace.mass[onward], workspace.counted[onward], workspace.at[mover, RESTRICTED] = total(mass), 0, onward
+        note_reach(workspace, onward, total(mass), width // LANES)
+        workspace.at[mover, RESTRICTED] = onward
         if mover != me and workspace.mass[onward] == 0:
             continue
         if mover == me:

@@ -6,14 +6,24 @@ So showdowns need not know of models. `job.model_node` is the automaton's node a
 
 from __future__ import annotations
 
-import numpy as np
-
 from dudo._engine.jit.compiling import as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, store, total
-from dudo._engine.showdown import CALL, add_ending, weigh_worlds
+from dudo._engine.showdown import CALL, tally_ending, tally_row, weigh_worlds
 from dudo._engine.tables import GameTables
 from dudo._engine.tree import Tree
-from dudo._engine.workspace import LEARNED, MODELLED, NOWHERE, RESTRICTED, Workspace, add_scaled, fill, set_reach
+from dudo._engine.workspace import (
+    LEARNED,
+    MODELLED,
+    NOWHERE,
+    RESTRICTED,
+    SPARE_TALLY,
+    Workspace,
+    add_reach,
+    fill,
+    live_at,
+    note_reach,
+    set_reach,
+)
 from dudo._policy.tree import NONE
 
 
@@ -29,28 +39,29 @@ def model_node_after(tables: GameTables, node: int, move: int) -> int:
 
 
 @routine
-def model_share(tables: GameTables, workspace: Workspace, reach: int, move: int, width: int, into: int) -> float:
+def model_share(tables: GameTables, workspace: Workspace, reach: int, move: int, into: int) -> float:
     """Add to the reach `into` the part of `reach` with which the model plays `move`. Returns the mass of `into`."""
     node, target = workspace.job.model_node, row_at(workspace.reach, into)
     source, mass = row_at(workspace.reach, reach), spread(target, 0)
     if node == NONE:
         if move == tables.facts.bids:
-            add_scaled(target, source, 1.0, width)
+            add_reach(target, workspace, reach, 1.0)
             workspace.mass[into] += workspace.mass[reach]
     elif tables.model_row[node, move] != NONE:
-        chances = row_at(tables.model_weights, tables.model_row[node, move])
-        for hand in range(0, width, LANES):
-            part = load(target, hand) + load(source, hand) * load(chances, hand)
-            store(target, hand, part)
+        chances, live = row_at(tables.model_weights, tables.model_row[node, move]), row_at(workspace.live, reach)
+        for vector in range(workspace.lives[reach]):
+            hand = live_at(live, vector, source)
+            part = load(source, hand) * load(chances, hand)
+            store(target, hand, load(target, hand) + part)
             mass += part
-        workspace.mass[into] = total(mass)
+        workspace.mass[into] += total(mass)
     return workspace.mass[into]
 
 
 @inlined
 def clear_reach(workspace: Workspace, reach: int, width: int) -> None:
     fill(row_at(workspace.reach, reach), 0, width)
-    workspace.mass[reach], workspace.counted[reach] = 0, 0
+    note_reach(workspace, reach, 0.0, width // LANES)
 
 
 @routine
@@ -62,11 +73,9 @@ def _pool(workspace: Workspace, seat: int, learned: int, modelled: int, width: i
         return max(learned, modelled)
     target = row_at(workspace.reach, modelled - 1)
     for hand in range(0, width, LANES):
-        store(
-            target, hand, load(row_at(workspace.reach, learned), hand) + load(row_at(workspace.reach, modelled), hand)
-        )
-    workspace.mass[modelled - 1] = workspace.mass[learned] + workspace.mass[modelled]
-    workspace.counted[modelled - 1] = 0
+        store(target, hand, load(row_at(workspace.reach, modelled), hand))
+    add_reach(target, workspace, learned, 1.0)
+    note_reach(workspace, modelled - 1, workspace.mass[learned] + workspace.mass[modelled], width // LANES)
     return modelled - 1
 
 
@@ -91,49 +100,50 @@ def follow_model(
         for move in range(first, last):
             state = tables.next_state[here.state, move] if move != below.move else NONE
             if move == below.move or (state != NONE and tree.stand_in[state] == below.state):
-                model_share(tables, workspace, before, as_int(move), width, after)
+                model_share(tables, workspace, before, as_int(move), after)
     return _pool(workspace, seat, learned, after, width)
 
 
 @routine
-def add_raises_off_tree(tables: GameTables, workspace: Workspace, mover: int, mass: float, out: np.ndarray) -> None:
-    """Add a fixed value for this much of the mover's reach, with which its model raises out of the tree."""
+def tally_raises_off_tree(
+    tables: GameTables, workspace: Workspace, state: int, mover: int, mass: float, tally: int
+) -> None:
+    """Tally a fixed value for this much of the mover's reach, with which its model raises out of the tree."""
     me, node = workspace.job.seat, workspace.job.model_node
     if node == NONE:
         return
     value = (
         mass * weigh_worlds(tables, workspace, mover)[0] * (tables.after_raise[node, mover, me] + workspace.job.edge)
     )
-    for hand in range(0, tables.width[me], LANES):
-        store(out, hand, load(out, hand) + value)
+    by_count = tally_row(tables, workspace, tally, max(tables.count_row[state], 0))
+    for own in range(0, tables.dice[me] + 1, LANES):
+        store(by_count, own, load(by_count, own) + value)
 
 
 @routine
-def add_leaf(tables: GameTables, tree: Tree, workspace: Workspace, state: int, mover: int, out: np.ndarray) -> None:
-    """Add the walker's values at a turn that has no node. The mover calls there, but for a model's raises.
+def tally_leaf(tables: GameTables, tree: Tree, workspace: Workspace, state: int, mover: int, tally: int) -> None:
+    """Tally the walker's values at a turn that has no node. The mover calls there, but for a model's raises.
 
     Where all seats play for themselves no proof rests on that call, so the whole seat moves as its model does.
     """
-    before, width, spare = workspace.at[mover, RESTRICTED], tables.width[mover], len(workspace.reach) - 1
-    if not tables.facts.modelled or workspace.job.model_node == NONE:
-        add_ending(tables, workspace, state, mover, as_int(CALL), out)
-    elif mover == workspace.job.seat:
-        value = row_at(workspace.reach, spare)
-        fill(value, 0, width)
-        add_ending(tables, workspace, state, mover, as_int(CALL), value)
-        raising = (
-            weigh_worlds(tables, workspace, mover)[0] * tables.after_raise[workspace.job.model_node, mover, mover]
-            if tree.settings.selfish
-            else -np.inf
-        )
-        for hand in range(0, width, LANES):
-            store(out, hand, load(out, hand) + larger(load(value, hand), raising))
-    elif workspace.parts[mover, MODELLED] == NOWHERE and not tree.settings.selfish:
-        add_ending(tables, workspace, state, mover, as_int(CALL), out)
+    before, me, spare = workspace.at[mover, RESTRICTED], workspace.job.seat, len(workspace.reach) - 1
+    follows_model = tables.facts.modelled and workspace.job.model_node != NONE
+    if not follows_model or not (
+        tree.settings.selfish or (mover != me and workspace.parts[mover, MODELLED] != NOWHERE)
+    ):
+        tally_ending(tables, workspace, state, mover, as_int(CALL), tally)
+    elif mover == me:
+        raising = weigh_worlds(tables, workspace, me)[0] * tables.after_raise[workspace.job.model_node, me, me]
+        tally_ending(tables, workspace, state, me, as_int(CALL), as_int(SPARE_TALLY))
+        calling = tally_row(tables, workspace, as_int(SPARE_TALLY), tables.count_row[state])
+        by_count, workspace.tallied[SPARE_TALLY] = tally_row(tables, workspace, tally, tables.count_row[state]), 0
+        for own in range(0, tables.dice[me] + 1, LANES):
+            store(by_count, own, load(by_count, own) + larger(load(calling, own), raising))
+            store(calling, own, 0)
     else:
-        clear_reach(workspace, spare, width)
-        calls = model_share(tables, workspace, before, tables.facts.bids, width, spare)
-        add_raises_off_tree(tables, workspace, mover, workspace.mass[before] - calls, out)
+        clear_reach(workspace, spare, tables.width[mover])
+        calls = model_share(tables, workspace, before, tables.facts.bids, spare)
+        tally_raises_off_tree(tables, workspace, state, mover, workspace.mass[before] - calls, tally)
         workspace.at[mover, RESTRICTED] = spare
-        add_ending(tables, workspace, state, mover, as_int(CALL), out)
+        tally_ending(tables, workspace, state, mover, as_int(CALL), tally)
         workspace.at[mover, RESTRICTED] = before

@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._engine.jit.compiling import as_int, inlined, routine
-from dudo._engine.jit.simd import LANES, row_at, shifted
+from dudo._engine.jit.simd import LANES, is_double, row_at, shifted
 from dudo._engine.jit.struct import Struct, aligned_empty
 from dudo._engine.tables import GameTables
 from dudo._engine.workspace import fill
@@ -43,7 +43,7 @@ _USED = np.dtype(
 )
 SETTINGS = np.dtype(
     [
-        *((name, np.int64) for name in ("rows", "complete", "user_update", "grace", "task_size")),
+        *((name, np.int64) for name in ("rows", "user_update", "grace", "task_size")),
         ("exploiter_every", np.int64),  # iterations between those that join an exploiter's average
         ("weight_is_given", np.int64),  # whether `average_weight` is set from outside, before each iteration
         ("selfish", np.int64),  # whether a grown tree has no exploiters, and each seat plays for its own payoff
@@ -51,6 +51,7 @@ SETTINGS = np.dtype(
         *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
+        ("easing_in", np.float64),  # the share of a restricted move's first iteration for which it learns slowly
         ("exploiter_weight", np.float64),  # the same for an exploiter's average
         *((name, np.float64, 2) for name in ("least_gain", "least_use", "tremble", "prior_share")),  # by kind
         *((name, np.float64) for name in ("most_share", "retry", "next_gain", "least_chance", "edge", "optimism")),
@@ -105,6 +106,12 @@ class Tree(Struct):
             kept = self.filled
             self.replace("pool", aligned_empty((len(kept), vectors * LANES), kept.dtype))
             self.filled[...] = kept
+
+
+@inlined
+def is_complete(tree: Tree) -> bool:
+    """Complete trees are float64 and grown ones float32, so the compiler knows, and leaves out the other's code."""
+    return is_double(row_at(tree.pool, 0))
 
 
 @inlined

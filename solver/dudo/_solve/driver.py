@@ -10,19 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dudo._engine.jit.compiling import newly_cached
+from dudo._engine.best_response import BestResponder
 from dudo._game.game import Game
-from dudo._policy.tree import PolicyTree, pack_each, unpack_each
+from dudo._policy.tree import ROW_MULTIPLE, PolicyTree, pack_each, unpack_each
 from dudo._solve.algorithm import Algorithm, is_sampled
 from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
 from dudo._solve.restarts import FIRST_CHECK, RestartSchedule
-from dudo._solve.second_core import running_beside
+from dudo._solve.second_core import running_beside_compiler
 from dudo._solve.setup import Setup
 from dudo._solve.state import Measurement, SolverState
 from dudo._solve.subgame import Subgame
 from dudo._storage.solution import bounds_from
 
+_SMALLEST = Game((1, 1), "plain", 2)
 _CHECKPOINT_SECONDS = 40.0
 _REPORT_SECONDS = 4.0  # between measurements at most, unless they would take a twentieth of the time
 
@@ -219,19 +220,21 @@ def warm_up(complete: bool = False, sampled: bool = False, simultaneous: bool = 
     """Compile or load every kernel that solving and measuring use, so that no clock counts that time."""
     algorithm = Algorithm("es-mccfr" if sampled else "cfr+", simultaneous=simultaneous)
     with Interrupt(held=False):
-        known = len(newly_cached)
-        driver = _smallest_driver(algorithm, complete)
-        script = f"from {__name__} import _warm_measuring; _warm_measuring({complete})"
-        with running_beside(script, wanted=len(newly_cached) > known):
-            driver.step(1)
+        with running_beside_compiler(f"from {__name__} import _warm_measuring; _warm_measuring({complete})"):
+            _smallest_driver(algorithm, complete).step(1)
         _warm_measuring(complete)
 
 
 def _smallest_driver(algorithm: Algorithm, complete: bool) -> Driver:
-    return Driver(Subgame(Game((1, 1), "plain", 2)), Setup(algorithm, complete, 1 << 24, 1))
+    return Driver(Subgame(_SMALLEST), Setup(algorithm, complete, 1 << 24, 1))
 
 
 def _warm_measuring(complete: bool) -> None:
+    # Best responses go first: meanwhile the other process compiles the kernels that plant a tree.
+    first, row, edges = np.zeros(2, np.int32), np.zeros(1, np.int32), np.zeros(0, np.int32)
+    weights = np.zeros((0, ROW_MULTIPLE), np.float64 if complete else np.float32)
+    no_moves = PolicyTree(first, row, edges, edges, np.zeros(0), weights)
+    BestResponder(Subgame(_SMALLEST), [no_moves, no_moves]).value(0, True)
     driver = _smallest_driver(Algorithm("cfr+"), complete)
     driver.measure()
     if not complete:

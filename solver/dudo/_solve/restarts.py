@@ -8,44 +8,72 @@ where the descent can end in a local minimum, with another balance between the t
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from dudo._engine.growth.thresholds import Thresholds
-from dudo._solve.setup import smallness
+from dudo._solve.setup import share_of_few_bids, smallness
 from dudo._solve.subgame import Subgame
 
 FIRST_CHECK = 200
 
 _FOR_TWO = Thresholds(
     every=15,
-    gain=3e-5,
-    power=1.4,
-    exploiter_gain=0.1,
-    use=0.3,
-    exploiter_use=0.05,
-    exploiter_prior=0.1,
-    tremble=1e-3,
+    gain=2e-5,
+    power=1.55,
+    exploiter_gain=0.25,
+    use=2.0,
+    exploiter_use=0.1,
+    exploiter_prior=0.4,
+    tremble=4e-3,
+    grace=70,
+    retry=0.15,
     exploiter_every=5,
+    easing_in=0.1,
+    spacing=0.04,
+)
+# A duel of few bids may be solved within a few checks, and soonest with a lean tree.
+_FEW_BIDS_AT_FIRST = Thresholds(
+    every=14,
+    gain=9e-5,
+    power=1.3,
+    exploiter_gain=0.1,
+    use=0.1,
+    exploiter_use=0.05,
+    exploiter_prior=0.012,
+    tremble=5e-5,
+    grace=23,
+    retry=0.2,
+    easing_in=0.02,
+    spacing=0.04,
+)
+# If it is not, its tree can afford to explore more and to drop less.
+_FEW_BIDS_LATER = replace(
+    _FEW_BIDS_AT_FIRST, gain=3e-6, power=1.4, use=0.03, exploiter_use=5e-3, exploiter_prior=0.1, tremble=0.08, grace=40
 )
 _FOR_MORE = Thresholds(
     every=10,
-    gain=7e-4,
-    power=1.0,
-    exploiter_gain=0.1,
+    gain=1.5e-3,
+    power=1.45,
+    exploiter_gain=0.05,
     use=0.3,
     exploiter_use=0.05,
-    exploiter_prior=0.1,
-    tremble=2e-4,
+    exploiter_prior=0.2,
+    tremble=1e-3,
     grace=60,
     retry=0.25,
     exploiter_every=2,
+    spacing=0.02,
 )
 # A model's moves stay whether or not a learner plays them, so these trees drop nothing.
-_FOR_HERO = replace(
-    _FOR_TWO,
-    exploiter_every=1,
+_FOR_HERO = Thresholds(
     every=10,
     gain=1e-4,
+    power=1.4,
+    exploiter_gain=0.1,
+    use=0.0,
+    exploiter_use=0.0,
+    exploiter_prior=0.1,
+    tremble=1e-3,
     honest=1.0,
     grace=2**31,
     least_chance=1e-3,
@@ -53,8 +81,7 @@ _FOR_HERO = replace(
     optimism=1.0,
 )
 _AMONG_MODELS = replace(_FOR_HERO, gain=math.inf, tremble=0.05, power=0.0, least_chance=4e-3, edge=0.0)
-_HONEST = (1.5, 0.3, 3.0, 0.1)  # by attempt
-_LEANEST = 3.0
+_HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the number of other seats
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
 _SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
@@ -73,30 +100,18 @@ class RestartSchedule:
         game = subgame.game
         if not subgame.seeks_equilibrium:
             return _AMONG_MODELS if subgame.hero is None else _for_hero(subgame.coarseness)
-        usual = _FOR_TWO if game.seats == 2 else _FOR_MORE
-        small = smallness(game)
-        if game.seats == 2 and not self.nudges and self.next_check < FIRST_CHECK * small:
-            # The smaller the game, the likelier that it is solved within a few checks, and soonest with a lean tree.
-            lean = min(small, _LEANEST)
-            return replace(
-                usual,
-                every=round(usual.every / lean**0.5),
-                grace=round(usual.grace / lean**0.5),
-                gain=usual.gain * lean,
-                use=usual.use / lean,
-                exploiter_prior=usual.exploiter_prior / lean**2,
-                tremble=usual.tremble / lean**2,
-                exploiter_every=round(usual.exploiter_every / lean**1.5),
-            )
-        # After that its tree can afford to explore more and to drop less.
-        boost, ease = _NUDGE**self.nudges, small**4
+        small, boost = smallness(game), _NUDGE**self.nudges
+        if game.seats == 2:
+            at_first = not self.nudges and self.next_check < FIRST_CHECK * small
+            usual = _between(_FOR_TWO, _FEW_BIDS_AT_FIRST if at_first else _FEW_BIDS_LATER, share_of_few_bids(game))
+            return replace(usual, tremble=min(usual.tremble * boost**0.5, _MOST_TREMBLE))
         return replace(
-            usual,
-            gain=usual.gain / ease**0.5,
-            use=usual.use / ease**0.5,
-            exploiter_use=usual.exploiter_use / ease**0.5,
-            tremble=min(usual.tremble * boost * ease, _MOST_TREMBLE),
-            honest=0.0 if game.seats == 2 else _HONEST[self.attempt % len(_HONEST)] / boost,
+            _FOR_MORE,
+            gain=_FOR_MORE.gain / small**2,
+            use=_FOR_MORE.use / small**2,
+            exploiter_use=_FOR_MORE.exploiter_use / small**2,
+            tremble=min(_FOR_MORE.tremble * boost * small**4, _MOST_TREMBLE),
+            honest=_HONEST[self.attempt % len(_HONEST)] / (game.seats - 1) / boost,
         )
 
     def after_check(self, exploitability: float, may_restart: bool) -> RestartSchedule:
@@ -107,6 +122,16 @@ class RestartSchedule:
             return RestartSchedule(attempt=self.attempt + 1)
         lowest = min(exploitability, self.lowest or exploitability)
         return RestartSchedule(self.attempt, self.nudges + (left > _SLOW), stalls, 2 * self.next_check, lowest)
+
+
+def _between(first: Thresholds, second: Thresholds, share: float) -> Thresholds:
+    """Each constant, this share of the way from `first` to `second` on a log scale."""
+    changes = {}
+    for name, value in asdict(first).items():
+        if value != getattr(second, name):
+            mixed = value ** (1 - share) * getattr(second, name) ** share
+            changes[name] = round(mixed) if isinstance(value, int) else mixed
+    return replace(first, **changes)
 
 
 def _for_hero(coarseness: float) -> Thresholds:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,10 +21,13 @@ from dudo._solve.limits import check_count, check_memory, check_threads, describ
 from dudo._solve.sizing import UNCOUNTED_BYTES, complete_size, overhead
 
 TREES = ("auto", "complete", "grown")
-_FOR_TWO = Algorithm("dcfr", gamma=5)
+_FOR_TWO = Algorithm("dcfr", alpha=1.4, beta=0.3, gamma=7)
+# Earlier defaults for two, whose checkpoints go on as they began.
+_FORMERLY = (Algorithm("dcfr", gamma=5), Algorithm("dcfr", alpha=1.2, gamma=6))
+_FOR_FEW_BIDS_LESS = {"alpha": 0.15, "beta": 0.4}
 _FOR_MORE = Algorithm("pcfr+", gamma=5)
 _FOR_COMPLETE = Algorithm("dcfr", gamma=5, prediction=0.15)
-_MANY_BIDS = 36
+_MANY_BIDS, _FEW_BIDS = 36, 12
 _MOST_NODES = 2**31 - 1
 # Below each target, a complete tree of up to so many nodes gets there sooner. The last is past float32's reach.
 _COMPLETE_IS_FASTER = ((3e-5, 20_000), (5e-7, 1_000_000))
@@ -59,6 +63,11 @@ def smallness(game: Game) -> float:
     return max(1.0, _MANY_BIDS / bidding_of(game).bids)
 
 
+def share_of_few_bids(game: Game) -> float:
+    """0 for a game of many bids and 1 for one of few. A duel's constants lie this far from the one's to the other's."""
+    return min(math.log(smallness(game), _MANY_BIDS / _FEW_BIDS), 1.0)
+
+
 def check_game(game: Any) -> None:
     if not isinstance(game, Game):
         raise DudoError(f"expected a dudo.Game, such as Game(dice=(2, 1)), not a {type(game).__name__}")
@@ -67,8 +76,9 @@ def check_game(game: Any) -> None:
 def _default_algorithm(game: Game, complete: bool) -> Algorithm:
     if complete or game.seats > 2:
         return _FOR_COMPLETE if complete else _FOR_MORE
-    haste = round(min(max(smallness(game) - 2, 0), 1), 1)  # A solve of a few hundred iterations must forget sooner.
-    return replace(_FOR_TWO, alpha=round(1.5 - 0.3 * haste, 2), gamma=5 + haste) if haste else _FOR_TWO
+    haste = share_of_few_bids(game)  # A solve of a few hundred iterations must forget sooner.
+    changes = {name: round(getattr(_FOR_TWO, name) - fall * haste, 2) for name, fall in _FOR_FEW_BIDS_LESS.items()}
+    return replace(_FOR_TWO, **changes)
 
 
 def default_setups(game: Game, chosen: Setup) -> list[Setup]:
@@ -77,7 +87,7 @@ def default_setups(game: Game, chosen: Setup) -> list[Setup]:
     return [
         chosen,
         replace(chosen, complete=other, algorithm=_default_algorithm(game, other)),
-        replace(chosen, complete=False, algorithm=_FOR_TWO),
+        *(replace(chosen, complete=False, algorithm=algorithm) for algorithm in _FORMERLY),
     ]
 
 

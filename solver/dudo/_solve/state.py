@@ -249,7 +249,6 @@ class SolverState:
     def _settings(self) -> np.ndarray:
         values: dict[str, Any] = {
             "rows": self.setup.rows,
-            "complete": self.setup.complete,
             "user_update": self._user_update.address if self._user_update else 0,
             **constants_at(self.setup.algorithm, 1, self.setup.horizon),
             "selfish": self._selfish,

@@ -9,8 +9,8 @@ from dudo._engine.jit.compiling import as_int, inlined, kernel, routine
 from dudo._engine.jit.simd import LANES, load, row_at, spread, store, total, where_above
 from dudo._engine.jit.struct import Struct, aligned_empty
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import ROOT, WEIGHTS, Tree, count_moves, slot_row
-from dudo._engine.workspace import RESTRICTED, Workspace, set_reach, start_reach
+from dudo._engine.tree import ROOT, WEIGHTS, Tree, count_moves, is_complete, slot_row
+from dudo._engine.workspace import RESTRICTED, Workspace, every_hand, reach_at_depth, set_reach, start_reach
 from dudo._policy.tree import NONE, PolicyTree
 
 _LEAST_CHANCE = 1e-7  # a grown policy leaves out the last traces of abandoned moves
@@ -54,7 +54,7 @@ def _freeze(tables: GameTables, tree: Tree, workspace: Workspace, draft: _Draft)
     seat = draft.filled.seat
     own = start_reach(seat, RESTRICTED)
     set_reach(workspace, own, row_at(tables.prior, seat), tables.width[seat])
-    _copy(tables, tree, workspace, draft, as_int(ROOT), own, 2 * tables.facts.seats + 1)
+    _copy(tables, tree, workspace, draft, as_int(ROOT), own, reach_at_depth(tables, as_int(0), as_int(RESTRICTED)))
 
 
 @inlined
@@ -71,9 +71,9 @@ def _copy_weights(tables: GameTables, tree: Tree, workspace: Workspace, draft: _
     kind, width, reach = filled.kind, tables.width[filled.seat], row_at(workspace.reach, own)
     scale, idle = row_at(workspace.values, 0), row_at(workspace.values, 1)
     current_scale, current_idle = row_at(workspace.values, 2), row_at(workspace.values, 3)
-    normalise(tree, node, kind, filled.row, width, scale, idle)
-    normalise(tree, node, kind, as_int(WEIGHTS), width, current_scale, current_idle)
-    least_chance = 0.0 if tree.settings.complete else _LEAST_CHANCE
+    normalise(tree, workspace, node, kind, filled.row, every_hand(workspace, width), as_int(0))
+    normalise(tree, workspace, node, kind, as_int(WEIGHTS), every_hand(workspace, width), as_int(2))
+    least_chance = 0.0 if is_complete(tree) else _LEAST_CHANCE
     takes_idle, child = True, tree.nodes[node].child
     while child != NONE:
         slot = tree.nodes[child].slot[kind]
@@ -88,10 +88,10 @@ def _copy_weights(tables: GameTables, tree: Tree, workspace: Workspace, draft: _
                 store(target, hand, chance)
                 mass += chance * load(reach, hand)
                 played += chance
-            if total(played) > 0 or tree.settings.complete:
+            if total(played) > 0 or is_complete(tree):
                 _add_edge(draft, tree.nodes[child].move, total(mass))
                 filled.rows += 1
-            takes_idle = tree.settings.complete != 0
+            takes_idle = is_complete(tree)
         child = tree.nodes[child].sibling
 
 

@@ -58,17 +58,22 @@ def _move_children(tables: GameTables, tree: Tree, order: _Order, node: int) -> 
     while old != NONE:
         order.nodes[last] = tree.nodes[old]
         new, old = order.nodes[last], as_int(tree.nodes[old].sibling)
+        # A move that nobody plays is kept only while it waits to be tried again. The first is a call, or an opening.
+        if last > first and max(new.slot[0], new.slot[1]) == NONE and new.since[0] <= tree.used.iteration:
+            continue
         last += 1
-        new.parent, new.sibling = node, NONE if old == NONE else last
+        new.parent = node
         for kind in range(2):
             if new.slot[kind] != NONE:
                 for vector in range(vectors):
                     order.vectors[order.filled[kind] + vector] = new.slot[kind] + vector
                 new.slot[kind] = order.filled[kind]
                 order.filled[kind] += vectors
-    order.filled[2] = last
+    order.filled[2], order.nodes[node].size = last, 1
     for child in range(first, last):
+        order.nodes[child].sibling = child + 1 if child + 1 < last else NONE
         _move_children(tables, tree, order, child)
+        order.nodes[node].size += order.nodes[child].size
 
 
 def split_rows(tables: GameTables, nodes: np.ndarray, pool: np.ndarray, rows: int) -> np.ndarray:

@@ -11,9 +11,10 @@ from dudo._engine.jit import atomic
 from dudo._engine.jit.compiling import as_int, kernel, routine
 from dudo._engine.jit.simd import row_at
 from dudo._engine.model import deal_model
+from dudo._engine.showdown import pay_out
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import ROOT, Tree
-from dudo._engine.workspace import EXPLOITER, NOWHERE, RESTRICTED, Workspace, fill, set_reach, start_reach
+from dudo._engine.tree import ROOT, Tree, is_complete
+from dudo._engine.workspace import EXPLOITER, NOWHERE, RESTRICTED, SPARE_TALLY, Workspace, fill, set_reach, start_reach
 from dudo._policy.tree import NONE
 
 ALONE, LEADING, HELPING = 0, 1, 2  # what a thread does in `run`
@@ -35,7 +36,7 @@ def _deal(tables: GameTables, tree: Tree, workspace: Workspace) -> None:
     for seat in range(tables.facts.seats):
         for kind in range(2):
             if seat == job.seat:
-                needed = kind == job.kind and (job.expanding != 0 or tree.settings.complete != 0)
+                needed = kind == job.kind and (job.expanding != 0 or is_complete(tree))
             else:
                 needed = tree.plays[seat, kind] and not (kind == EXPLOITER and job.kind == EXPLOITER)
             workspace.at[seat, kind] = start_reach(seat, kind) if needed else NOWHERE
@@ -56,7 +57,9 @@ def _walk_from_root(tables: GameTables, tree: Tree, workspace: Workspace, tasks:
 @routine
 def _start(tables: GameTables, tree: Tree, workspace: Workspace, tasks: Tasks, node: int, out: np.ndarray) -> None:
     fill(out, 0, tables.width[workspace.job.seat])
+    workspace.job.tally = SPARE_TALLY + 1
     walk(tables, tree, workspace, tasks, node, as_int(0), as_int(1), out)
+    pay_out(tables, workspace, workspace.job.tally, out, np.bool_(True))
 
 
 @routine

@@ -9,10 +9,10 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._engine.jit.compiling import routine
-from dudo._engine.jit.simd import LANES, load, row_at, store
+from dudo._engine.jit.simd import row_at
 from dudo._engine.jit.struct import Struct, aligned_empty
 from dudo._engine.tables import GameTables
-from dudo._engine.workspace import NOWHERE, Workspace, set_reach, start_reach
+from dudo._engine.workspace import NOWHERE, Workspace, add_reach, fill, set_reach, start_reach
 
 WHOLE, SPLIT, JOIN = 0, 1, 2  # phases of a walk
 SMALLEST_TASK = 64  # as a fraction of the largest; smaller subtrees are left to the join
@@ -46,10 +46,9 @@ def post_task(tables: GameTables, workspace: Workspace, tasks: Tasks, node: int)
         for kind in range(2):
             tasks.present[task, seat, kind] = workspace.at[seat, kind] != NOWHERE
             if workspace.at[seat, kind] != NOWHERE:
-                source = row_at(workspace.reach, workspace.at[seat, kind])
                 target = row_at(tasks.reach, (task * seats + seat) * 2 + kind)
-                for hand in range(0, tables.width[seat], LANES):
-                    store(target, hand, load(source, hand))
+                fill(target, 0, tables.width[seat])
+                add_reach(target, workspace, workspace.at[seat, kind], 1.0)
 
 
 @routine

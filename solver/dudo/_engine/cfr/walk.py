@@ -9,13 +9,13 @@ import numpy as np
 
 from dudo._engine.cfr.regret_matching import AHEAD, expect, narrow_reach, normalise, update_regrets
 from dudo._engine.cfr.tasks import JOIN, SMALLEST_TASK, SPLIT, WHOLE, Tasks, post_task
-from dudo._engine.growth.candidates import review, review_call, review_model, tremble
+from dudo._engine.growth.candidates import review, review_call, review_model
 from dudo._engine.jit.compiling import as_int, inlined, routine
-from dudo._engine.jit.simd import LANES, load, prefetch, row_at, store
-from dudo._engine.model import add_leaf, add_raises_off_tree, follow_model, model_node_after
-from dudo._engine.showdown import add_ending, weigh_worlds
+from dudo._engine.jit.simd import LANES, load, prefetch, row_at, spread, store
+from dudo._engine.model import follow_model, model_node_after, tally_leaf, tally_raises_off_tree
+from dudo._engine.showdown import others_reach, pay_out, tally_ending, weigh_worlds
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import AVERAGE, LOCKED, WEIGHTS, Tree, slot_row
+from dudo._engine.tree import AVERAGE, LOCKED, WEIGHTS, Tree, is_complete, slot_row
 from dudo._engine.workspace import (
     EXPLOITER,
     LEARNED,
@@ -24,12 +24,15 @@ from dudo._engine.workspace import (
     RESTRICTED,
     Workspace,
     add_scaled,
+    every_hand,
     fill,
+    live_at,
     reach_at_depth,
 )
 from dudo._policy.tree import NONE
 
 _NEGLIGIBLE = 1e-13  # a grown tree skips what the other seats reach less often than this
+_EASING_START = 100  # iterations, so that the first moves ease in too
 WORK_PER_NODE = 48  # in hands
 
 
@@ -44,7 +47,10 @@ def walk(
     free: int,
     out: np.ndarray,
 ) -> None:
-    """Add the values of `node` to `out`. The rows of `workspace.values` from `free` on are this call's to use."""
+    """Add the values of `node` to `out`, or to the job's tally.
+
+    The rows of `workspace.values` from `free` on are this call's to use.
+    """
     job, here = workspace.job, tree.nodes[node]
     me, mover, width = job.seat, as_int(here.seat), tables.width[here.seat]
     if job.phase != WHOLE and here.size <= tree.settings.task_size:
@@ -55,42 +61,48 @@ def walk(
             return
     job.work += width + WORK_PER_NODE
 
-    row = AVERAGE if job.expanding else WEIGHTS
+    row = AVERAGE if _expands(tree, workspace) else WEIGHTS
     child, model_node = as_int(here.child), job.model_node
     if mover == me:
-        kind, own, first, moves = job.kind, workspace.at[me, job.kind], free + 3, as_int(0)
+        kind, own, first, moves, tally = job.kind, workspace.at[me, job.kind], free + 3, as_int(0), job.tally
         if own != NOWHERE:
-            _prepare(tree, workspace, node, kind, row, width, free)
+            normalise(tree, workspace, node, kind, row, every_hand(workspace, width), free)
         # A complete tree is also walked where the other seats never come, for the average. All values there are zero.
-        is_met = tree.settings.complete == 0 or weigh_worlds(tables, workspace, me)[0] > 0
+        is_met = not is_complete(tree) or others_reach(tables, workspace, me) > 0
+        job.tally += 1
         while child != NONE:
             slot = as_int(tree.nodes[child].slot[kind])
             if slot != NONE:
                 if own != NOWHERE:
                     _follow_own_move(tables, tree, workspace, slot, own, moves, depth, free)
-                value = row_at(workspace.values, first + moves)
+                value, goes_on = row_at(workspace.values, first + moves), tree.nodes[child].child != NONE
+                workspace.places[first + moves] = slot * LANES
+                workspace.paces[first + moves] = _pace(tree, child) if moves and kind == RESTRICTED else 1.0
                 moves += 1
-                fill(value, 0, width)
+                for line in range(0, 0 if is_complete(tree) else width, 2 * LANES):  # for `expect`
+                    prefetch(slot_row(tree, slot, row), line)
                 job.model_node = model_node_after(tables, model_node, tree.nodes[child].move)
-                if tree.nodes[child].child == NONE:
-                    if is_met:
-                        _end(tables, tree, workspace, child, first + moves, value)
-                elif is_met or own == NOWHERE or _least_reach(tree, workspace) < 0:
-                    walk(tables, tree, workspace, tasks, child, depth + 1, first + moves, value)
+                if goes_on:
+                    fill(value, 0, width)
+                    if is_met or own == NOWHERE or _least_reach(tree, workspace) < 0:
+                        walk(tables, tree, workspace, tasks, child, depth + 1, first + moves, value)
+                elif is_met:
+                    _end(tables, tree, workspace, child, first + moves, value)
+                if workspace.tallied[tally + 1] or not goes_on:
+                    pay_out(tables, workspace, tally + 1, value, goes_on)
             child = as_int(tree.nodes[child].sibling)
-        workspace.at[me, kind], job.model_node = own, model_node
+        workspace.at[me, kind], job.model_node, job.tally = own, model_node, tally
         if moves == 0:
             _end(tables, tree, workspace, node, free, out)
-        elif job.phase != SPLIT:
-            reviews, mean = job.expanding != 0 and here.locked != LOCKED, row_at(workspace.values, first - 1)
-            expect(
-                tree, workspace, node, row, first, width, row_at(workspace.values, first + moves) if reviews else out
-            )
-            if reviews:
-                review(tables, tree, workspace, node, free, moves)
-                add_scaled(out, mean, 1.0, width)
-            elif here.locked != LOCKED and (is_met or tree.settings.changes_unreached):
-                _learn(tree, workspace, node, first, mean, width)
+        elif job.phase == SPLIT:
+            pass
+        elif _expands(tree, workspace) and here.locked != LOCKED:
+            review(tables, tree, workspace, node, free, moves)
+            add_scaled(out, row_at(workspace.values, first - 1), 1.0, width)
+        else:
+            expect(tree, workspace, row, first, moves, width, out)
+            if here.locked != LOCKED and (is_met or tree.settings.changes_unreached):
+                update_regrets(tree, workspace, first, moves, width)
         return
 
     whole, exploiter = workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER]
@@ -98,12 +110,15 @@ def walk(
     if tables.facts.modelled:
         restricted, modelled = workspace.parts[mover, LEARNED], workspace.parts[mover, MODELLED]
         off_tree += workspace.mass[modelled]
-    restricted_weight, exploiter_weight = weigh_worlds(tables, workspace, mover)
+    if is_complete(tree):
+        restricted_weight, exploiter_weight = others_reach(tables, workspace, mover), 0.0
+    else:
+        restricted_weight, exploiter_weight = weigh_worlds(tables, workspace, mover)
     restricted_moves = exploiter_moves = as_int(NONE)
     if restricted != NOWHERE:
-        restricted_moves = _prepare(tree, workspace, node, as_int(RESTRICTED), row, width, free)
-    if exploiter != NOWHERE and exploiter_weight > 0:
-        exploiter_moves = _prepare(tree, workspace, node, as_int(EXPLOITER), row, width, free + 2)
+        restricted_moves = normalise(tree, workspace, node, as_int(RESTRICTED), row, restricted, free)
+    if not is_complete(tree) and exploiter != NOWHERE and exploiter_weight > 0:
+        exploiter_moves = normalise(tree, workspace, node, as_int(EXPLOITER), row, exploiter, free + 2)
     least = _least_reach(tree, workspace)
     restricted_seen = exploiter_seen = as_int(0)
     while child != NONE:
@@ -150,14 +165,34 @@ def walk(
                 walk(tables, tree, workspace, tasks, child, depth + 1, free + 4, out)
             elif reach > 0:
                 _end(tables, tree, workspace, child, free + 4, out)
+                if is_complete(tree):  # Textbook runs add their values up in the order of the moves.
+                    pay_out(tables, workspace, job.tally, out, np.bool_(True))
         child = as_int(tree.nodes[child].sibling)
     workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER] = whole, exploiter
     if tables.facts.modelled:
         workspace.parts[mover, LEARNED], workspace.parts[mover, MODELLED] = restricted, modelled
         job.model_node = model_node
-        add_raises_off_tree(tables, workspace, mover, off_tree, out)
-        if job.expanding and modelled != NOWHERE:
+        tally_raises_off_tree(tables, workspace, as_int(here.state), mover, off_tree, job.tally)
+        if _expands(tree, workspace) and modelled != NOWHERE:
             review_model(tables, tree, workspace, node)
+
+
+@inlined
+def _expands(tree: Tree, workspace: Workspace) -> bool:
+    return not is_complete(tree) and workspace.job.expanding != 0
+
+
+@inlined
+def _pace(tree: Tree, node: int) -> float:
+    """How much of its regret a restricted move takes in.
+
+    A new one looks better than it is until the replies to it are trained, and a rush into it would spoil the average.
+    """
+    if is_complete(tree) or not tree.settings.easing_in:
+        return 1.0
+    since = tree.nodes[node].since[RESTRICTED]
+    part = min((tree.used.iteration - since) / (tree.settings.easing_in * (since + _EASING_START)), 1.0)
+    return part * part
 
 
 @inlined
@@ -177,62 +212,54 @@ def _end(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free: 
         return
     job.work += tables.width[job.seat] + WORK_PER_NODE
     state, mover, is_bid = as_int(here.state), as_int(here.seat), here.move < tables.facts.bids
-    if job.expanding and mover == job.seat and is_bid and not tree.settings.selfish:
+    if _expands(tree, workspace) and mover == job.seat and is_bid and not tree.settings.selfish:
         review_call(tables, tree, workspace, node, free, out)
     elif is_bid and tables.facts.modelled:
-        add_leaf(tables, tree, workspace, state, mover, out)
-        if job.expanding and mover != job.seat and workspace.parts[mover, MODELLED] != NOWHERE:
+        tally_leaf(tables, tree, workspace, state, mover, job.tally)
+        if _expands(tree, workspace) and mover != job.seat and workspace.parts[mover, MODELLED] != NOWHERE:
             review_model(tables, tree, workspace, node)
     else:
-        add_ending(tables, workspace, state, mover, max(as_int(0), here.move - tables.facts.bids), out)
+        tally_ending(tables, workspace, state, mover, max(as_int(0), here.move - tables.facts.bids), job.tally)
 
 
 @inlined
 def _follow_own_move(
     tables: GameTables, tree: Tree, workspace: Workspace, slot: int, own: int, seen: int, depth: int, free: int
 ) -> None:
-    job, width = workspace.job, tables.width[workspace.job.seat]
-    onward = reach_at_depth(tables, depth, job.kind)
-    _narrow(tree, workspace, slot, own, onward, seen, free, width)
-    workspace.at[job.seat, job.kind] = onward
-    if job.expanding:
-        tremble(tree, workspace, own, onward, width)
-    elif job.phase != SPLIT:
-        _add_to_average(tree, workspace, slot, onward, tree.settings.average_weight, width)
+    """An expansion pass pretends that a move is played a little: it cannot catch on until the play after it is good."""
+    job = workspace.job
+    onward = workspace.at[job.seat, job.kind] = reach_at_depth(tables, depth, job.kind)
+    _narrow(
+        tree,
+        workspace,
+        slot,
+        own,
+        onward,
+        seen,
+        free,
+        tree.settings.tremble[job.kind] if _expands(tree, workspace) else 0.0,
+    )
+    if not _expands(tree, workspace) and job.phase != SPLIT:
+        _add_to_average(tree, workspace, slot, onward, tree.settings.average_weight)
 
 
 @inlined
 def _narrow(
-    tree: Tree, workspace: Workspace, slot: int, before: int, after: int, seen: int, free: int, width: int
+    tree: Tree, workspace: Workspace, slot: int, before: int, after: int, seen: int, free: int, slip: float
 ) -> None:
-    """Follow a move of a node that `_prepare` has seen to, with `seen` of its moves before this one."""
-    weights = slot_row(tree, slot, AVERAGE if workspace.job.expanding else WEIGHTS)
-    scale, idle = row_at(workspace.values, free), row_at(workspace.values, free + 1)
-    narrow_reach(workspace, before, after, weights, scale, idle, seen == 0 or tree.settings.complete != 0, width)
+    """Follow a move of a node that `normalise` has seen to, with `seen` of its moves before this one."""
+    weights = slot_row(tree, slot, AVERAGE if _expands(tree, workspace) else WEIGHTS)
+    narrow_reach(workspace, before, after, weights, free, seen == 0 or is_complete(tree), slip)
 
 
 @inlined
-def _add_to_average(tree: Tree, workspace: Workspace, slot: int, reach: int, weight: float, width: int) -> None:
-    average, part = slot_row(tree, slot, as_int(AVERAGE)), row_at(workspace.reach, reach)
-    for hand in range(0, width, LANES):
-        store(average, hand, load(average, hand) + load(part, hand) * weight)
+def _add_to_average(tree: Tree, workspace: Workspace, slot: int, reach: int, weight: float) -> None:
+    average, row = slot_row(tree, slot, as_int(AVERAGE)), row_at(workspace.reach, reach)
+    live, factor = row_at(workspace.live, reach), spread(average, weight)
+    for vector in range(workspace.lives[reach]):
+        hand = live_at(live, vector, row)
+        store(average, hand, load(average, hand) + load(row, hand) * factor)
         prefetch(average, hand + AHEAD)
-
-
-@inlined
-def _learn(tree: Tree, workspace: Workspace, node: int, first: int, mean: np.ndarray, width: int) -> None:
-    child = tree.nodes[node].child
-    while child != NONE:
-        slot = tree.nodes[child].slot[workspace.job.kind]
-        if slot != NONE:
-            update_regrets(tree, slot, row_at(workspace.values, first), mean, width)
-            first += 1
-        child = tree.nodes[child].sibling
-
-
-@inlined
-def _prepare(tree: Tree, workspace: Workspace, node: int, kind: int, row: int, width: int, free: int) -> int:
-    return normalise(tree, node, kind, row, width, row_at(workspace.values, free), row_at(workspace.values, free + 1))
 
 
 @inlined
@@ -253,16 +280,17 @@ def _follow_move(
     job, slot = workspace.job, as_int(tree.nodes[child].slot[kind])
     if slot == NONE:
         return before if moves == 0 and tree.nodes[child].move == tables.facts.bids else NOWHERE
-    width, after = tables.width[tree.nodes[node].seat], reach_at_depth(tables, depth, kind)
-    _narrow(tree, workspace, slot, before, after, seen, free, width)
+    after = reach_at_depth(tables, depth, kind)
+    _narrow(tree, workspace, slot, before, after, seen, free, 0.0)
     if workspace.mass[after] == 0:
         return NOWHERE
     # In a grown tree, a strategy is averaged by the walks of those who play against it, which follow it everywhere
     # it goes. Its own walk would miss the parts that they are avoiding just now.
-    if (kind != job.kind or tree.settings.selfish != 0) and not job.expanding and job.phase != SPLIT:
+    averages = not is_complete(tree) and (kind != job.kind or tree.settings.selfish != 0)
+    if averages and not job.expanding and job.phase != SPLIT:
         weight = tree.settings.exploiter_weight if kind == EXPLOITER else tree.settings.average_weight
         if weight:
-            _add_to_average(tree, workspace, slot, after, weight, width)
+            _add_to_average(tree, workspace, slot, after, weight)
     return after
 
 
@@ -270,7 +298,7 @@ def _follow_move(
 def _least_reach(tree: Tree, workspace: Workspace) -> float:
     """The walk skips what the other seats reach no more than this. A textbook method may have to go on at zero."""
     settings = tree.settings
-    if not settings.complete:
+    if not is_complete(tree):
         return _NEGLIGIBLE
     return (
         -1.0 if settings.changes_unreached or workspace.mass[workspace.at[workspace.job.seat, RESTRICTED]] > 0 else 0.0

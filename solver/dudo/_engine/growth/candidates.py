@@ -6,24 +6,25 @@ import numpy as np
 
 from dudo._engine.jit.compiling import as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, total
-from dudo._engine.model import add_leaf, clear_reach, model_node_after, model_share
-from dudo._engine.showdown import EXACT, add_ending, weigh_worlds
+from dudo._engine.model import clear_reach, model_node_after, model_share, tally_leaf
+from dudo._engine.showdown import EXACT, pay_out, tally_ending, weigh_worlds
 from dudo._engine.tables import GameTables
 from dudo._engine.tree import AVERAGE, Tree, find_child, slot_row
-from dudo._engine.workspace import EXPLOITER, NOWHERE, RESTRICTED, Workspace, add_scaled, fill, raise_to
+from dudo._engine.workspace import (
+    EXPLOITER,
+    RESTRICTED,
+    SPARE_TALLY,
+    Workspace,
+    add_reach,
+    add_scaled,
+    fill,
+    raise_to,
+)
 from dudo._policy.tree import NONE
 
 DROP = -2  # in place of a candidate's move
 LOWEST_ON_FACE = -3  # likewise; count down from here for the later faces
 SPARE_ROWS = 8  # of a workspace's values, beyond one for each face
-
-
-@inlined
-def tremble(tree: Tree, workspace: Workspace, before: int, after: int, width: int) -> None:
-    """Pretend that a move is played a little: it cannot catch on until the play after it is good."""
-    slip = tree.settings.tremble[workspace.job.kind]
-    add_scaled(row_at(workspace.reach, after), row_at(workspace.reach, before), slip, width)
-    workspace.mass[after] += slip * workspace.mass[before]
 
 
 @inlined
@@ -59,8 +60,7 @@ def _weigh_hands(tables: GameTables, tree: Tree, workspace: Workspace, weight: n
     own, extra = workspace.at[me, kind], tree.settings.prior_share[kind]
     fill(weight, 0, tables.width[me])
     add_scaled(weight, row_at(tables.prior, me), extra, tables.width[me])
-    if own != NOWHERE:
-        add_scaled(weight, row_at(workspace.reach, own), 1.0, tables.width[me])
+    add_reach(weight, workspace, own, 1.0)
     return workspace.mass[own] + extra, weigh_worlds(tables, workspace, me)[0]
 
 
@@ -69,15 +69,15 @@ def _score_if_called(
     tables: GameTables, tree: Tree, workspace: Workspace, state: int, move: int, out: np.ndarray
 ) -> None:
     """The walker's values for a move after which the tree ends."""
-    job = workspace.job
-    fill(out, 0, tables.width[job.seat])
+    job, tally = workspace.job, as_int(SPARE_TALLY)
     if move < tables.facts.bids:
         model_node, after = job.model_node, as_int(tables.next_state[state, move])
         job.model_node, job.edge = model_node_after(tables, model_node, move), tree.settings.optimism
-        add_leaf(tables, tree, workspace, after, (job.seat + 1) % tables.facts.seats, out)
+        tally_leaf(tables, tree, workspace, after, job.seat + 1 if job.seat + 1 < tables.facts.seats else 0, tally)
         job.model_node, job.edge = model_node, tree.settings.edge
     else:
-        add_ending(tables, workspace, state, job.seat, move - tables.facts.bids, out)
+        tally_ending(tables, workspace, state, job.seat, move - tables.facts.bids, tally)
+    pay_out(tables, workspace, tally, out, np.bool_(False))
 
 
 @inlined
@@ -95,45 +95,42 @@ def _propose(
     """Collect the missing moves that would gain most over `best` if they ended the round."""
     kind, width, faces = workspace.job.kind, tables.width[workspace.job.seat], tables.facts.faces
     here, least = tree.nodes[node], tree.settings.least_gain[kind]
-    state, bar = as_int(here.state), row_at(workspace.values, free)
-    fill(bar, 0, width)
-    add_scaled(bar, best, 1.0, width)
+    state = as_int(here.state)
     for face in range(faces):
-        workspace.offers[face] = NONE
-        value, top = row_at(workspace.values, free + 1 + face), 0.0
+        workspace.gains[face], value = 0.0, row_at(workspace.values, free + 1 + face)
         for bid in range(face, tables.facts.bids, faces):
             if may_bid(tables, tree, state, bid) and _is_new(tree, node, bid, kind):
                 _score_if_called(tables, tree, workspace, state, bid, value)
-                gain = _gain(weight, value, bar, width)
-                if gain > top:
-                    workspace.offers[face], top = bid, gain
+                gain = _gain(weight, value, best, width)
+                if gain > workspace.gains[face]:
+                    workspace.offers[face], workspace.gains[face] = bid, gain
                 if tables.facts.lowest_is_best:
                     break
-        if workspace.offers[face] != NONE and not tables.facts.lowest_is_best:
+        if workspace.gains[face] > 0 and not tables.facts.lowest_is_best:
             _score_if_called(tables, tree, workspace, state, workspace.offers[face], value)
 
     exact = tables.facts.bids + EXACT
     if tables.endings[state] > EXACT and not (here.shared and kind == RESTRICTED) and _is_new(tree, node, exact, kind):
         value = row_at(workspace.values, free + 1 + faces)
         _score_if_called(tables, tree, workspace, state, exact, value)
-        gain = _gain(weight, value, bar, width)
+        gain = _gain(weight, value, best, width)
         if gain > least:
             _candidate(workspace, gain, node, kind, exact)
 
-    first_gain = 0.0
+    bar, further = best, least * tree.settings.next_gain
     while True:
-        pick, top = NONE, least if first_gain == 0 else least * tree.settings.next_gain
+        pick = NONE
         for face in range(faces):
-            if workspace.offers[face] != NONE:
-                gain = _gain(weight, row_at(workspace.values, free + 1 + face), bar, width)
-                if gain > top:
-                    pick, top = face, gain
+            if workspace.gains[face] > least:
+                pick, least = face, workspace.gains[face]
         if pick == NONE:
             return
-        first_gain = max(first_gain, top)
-        _candidate(workspace, top, node, kind, workspace.offers[pick])
-        raise_to(bar, row_at(workspace.values, free + 1 + pick), width)
-        workspace.offers[pick] = NONE
+        _candidate(workspace, least, node, kind, workspace.offers[pick])
+        raise_to(row_at(workspace.values, free + 1 + pick), bar, width)
+        bar, least, workspace.gains[pick] = row_at(workspace.values, free + 1 + pick), further, 0.0
+        for face in range(faces):
+            if workspace.gains[face] > least:
+                workspace.gains[face] = _gain(weight, row_at(workspace.values, free + 1 + face), bar, width)
 
 
 @routine
@@ -150,9 +147,10 @@ def review_call(tables: GameTables, tree: Tree, workspace: Workspace, node: int,
 
 @routine
 def review(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free: int, moves: int) -> None:
-    """Collect candidates at the walker's node, given the rows that `walk` filled. Its mean becomes the best value."""
+    """Collect candidates at the walker's node, given the rows that `walk` filled. The mean's row gets the best."""
     settings, kind, width = tree.settings, workspace.job.kind, tables.width[workspace.job.seat]
     scale, best, spare = row_at(workspace.values, free), row_at(workspace.values, free + 2), free + 3 + moves
+    fill(best, -np.inf, width)
     for move in range(moves):
         raise_to(best, row_at(workspace.values, free + 3 + move), width)
     weight = row_at(workspace.values, spare)
@@ -205,6 +203,6 @@ def review_model(tables: GameTables, tree: Tree, workspace: Workspace, node: int
                 move = as_int(tables.standing[tree.stand_in[tables.next_state[state, bid]]])
             if _is_new(tree, node, move, kind):
                 clear_reach(workspace, spare, width)
-                chance = others * model_share(tables, workspace, reach, bid, width, spare)
+                chance = others * model_share(tables, workspace, reach, bid, spare)
                 if chance > least:
                     _candidate(workspace, chance, node, kind, move)

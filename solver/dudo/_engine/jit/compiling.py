@@ -36,8 +36,6 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-newly_cached: set[str] = set()  # the kernels that this process has had to compile, and could store
-
 _ENGINE = Path(__file__).parents[1]
 # Every file whose code or constants end up in a kernel. Numba itself watches only the kernel's own file.
 _STAMP = _digest(*(path.read_bytes() for path in [*sorted(_ENGINE.rglob("*.py")), _ENGINE.parent / "_policy/tree.py"]))
@@ -78,8 +76,6 @@ def _compile(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
             _discard(compiled, f"{named.__qualname__}-*", lambda name: True)
         if compiled.signatures:
             _discard(compiled, f"{function.__name__}-*", lambda name: _STAMP not in name)
-            if compiled.stats.cache_misses:
-                newly_cached.add(function.__name__)
             compiled.disable_compile()
             return compiled
     return numba.njit(signature, **_AS_KERNEL)(named)

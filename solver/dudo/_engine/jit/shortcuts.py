@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,6 +11,8 @@ import llvmlite.binding as llvm
 import numba
 
 _TESTED = {(0, 68)}
+_IDLE_PASSES = {"InlineClosureLikes", "InlineOverloads", "WithLifting"}  # No kernel has what they look for.
+_signatures: dict[Any, Any] = {}
 
 
 def shortcuts(is_kernel: bool) -> dict[str, Any]:
@@ -24,11 +28,52 @@ def shortcuts(is_kernel: bool) -> dict[str, Any]:
     return options | {"pipeline_class": pipeline}
 
 
+@contextmanager
+def _remembering_calls(context: Any) -> Iterator[None]:
+    """Type inference asks for each call's signature again and again, and tries every overload each time."""
+    if "resolve_function_type" in vars(context):  # This function is being compiled for its caller.
+        yield
+        return
+    resolve = context.resolve_function_type
+
+    def remembered(function: Any, arguments: Any, keywords: Any) -> Any:
+        if keywords or isinstance(function, numba.types.RecursiveCall):
+            return resolve(function, arguments, keywords)
+        key = function, tuple(arguments)
+        if _signatures.get(key) is None:
+            _signatures[key] = resolve(function, arguments, keywords)
+        return _signatures[key]
+
+    context.resolve_function_type = remembered
+    try:
+        yield
+    finally:
+        del context.resolve_function_type
+
+
+def _callees_first(library: Any, seen: set[Any]) -> list[Any]:
+    seen.add(library)
+    below = (each for each in getattr(library, "callees", ()) if each not in seen)
+    return [*(found for each in below for found in _callees_first(each, seen)), library]
+
+
 def _pipeline(is_kernel: bool) -> type:
     from numba.core import codegen, compiler
 
     class KernelLibrary(codegen.JITCodeLibrary):
         """One pass of the optimiser, which leaves the loops alone: they are vector code already."""
+
+        callees: tuple[Any, ...] = ()
+
+        def add_linking_library(self, library: Any) -> None:
+            self.callees += (library,)
+
+        def finalize(self) -> None:
+            """Link each routine once, into the kernel alone. It must come after its callers, or LLVM drops it."""
+            if is_kernel:
+                for library in reversed(_callees_first(self, set())[:-1]):
+                    super().add_linking_library(library)
+            super().finalize()
 
         def _optimize_functions(self, module: Any) -> None:
             module.data_layout = self._codegen._data_layout
@@ -56,10 +101,17 @@ def _pipeline(is_kernel: bool) -> type:
             return SimpleNamespace(set_env=lambda name, environment: None)
 
     class Pipeline(compiler.Compiler):
+        def define_pipelines(self) -> Any:
+            (manager,) = super().define_pipelines()
+            manager.passes = [each for each in manager.passes if each[0].__name__ not in _IDLE_PASSES]
+            manager.finalize()
+            return [manager]
+
         def compile_extra(self, function: Any) -> Any:
             library = KernelLibrary if is_kernel else RoutineLibrary
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
-            return super().compile_extra(function)
+            with _remembering_calls(self.state.typingctx):
+                return super().compile_extra(function)
 
     return Pipeline

@@ -106,6 +106,12 @@ def row_at(_: Any, array: FieldType | types.Array, index: types.Integer) -> Type
 
 
 @intrinsic
+def is_double(_: Any, row: types.CPointer) -> Typed:
+    """Whether a row is float64, as a constant."""
+    return types.boolean(row), lambda context, builder, signature, values: ir.IntType(1)(row.dtype == types.float64)
+
+
+@intrinsic
 def shifted(_: Any, row: types.CPointer, offset: types.Integer) -> Typed:
     return row(row, types.intp), lambda context, builder, signature, values: builder.gep(values[0], [values[1]])
 
@@ -171,6 +177,26 @@ def where_equal(_: Any, counts: _Vector, count: types.Integer, value: _Vector) -
 
 
 @intrinsic
+def any_above(_: Any, lanes: _Vector, bar: types.Number) -> Typed:
+    """1 if some lane is above `bar`, or else 0."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        above = builder.fcmp_ordered(">", values[0], _widen(context, builder, values[1], bar, lanes))
+        bits = builder.bitcast(above, ir.IntType(LANES))
+        return builder.zext(builder.icmp_unsigned("!=", bits, bits.type(0)), ir.IntType(64))
+
+    return types.int64(lanes, bar), lower
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: types.Integer) -> Typed:
+    """The place of the lowest bit that is set."""
+    return types.int64(types.int64), lambda context, builder, signature, values: builder.cttz(
+        values[0], cgutils.true_bit
+    )
+
+
+@intrinsic
 def total(_: Any, lanes: _Vector) -> Typed:
     """The sum of the lanes, always added in the same order."""
 
@@ -196,18 +222,16 @@ def look_up(_: Any, table: types.CPointer, indices: _Vector) -> Typed:
 
 
 @intrinsic
-def look_up_short(_: Any, table: types.CPointer, indices: _Vector) -> Typed:
-    """`look_up` for indices below eight: a single shuffle, where the processor has one."""
+def look_up_short(_: Any, table: types.CPointer, first: _Vector, indices: _Vector) -> Typed:
+    """`look_up` among the `first` eight entries: a single shuffle, where the processor has one."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if table.dtype != types.float32 or not _HAS_AVX2:
-            return _gather(context, builder, table, *values)
-        entries = builder.load(_address(context, builder, values[0], _INT(0), table.dtype), align=4)
-        shape = ir.FunctionType(entries.type, [entries.type, values[1].type])
-        permute = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.avx2.permps")
-        return builder.call(permute, [entries, values[1]])
+            return _gather(context, builder, table, values[0], values[2])
+        shape = ir.FunctionType(values[1].type, [value.type for value in values[1:]])
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.avx2.permps"), values[1:])
 
-    return _Vector(table.dtype)(table, indices), lower
+    return first(table, first, indices), lower
 
 
 def _gather(context: Any, builder: Any, table: types.CPointer, entries: Any, indices: Any) -> Any:
@@ -226,7 +250,7 @@ def prefetch(_: Any, row: types.CPointer, start: types.Integer) -> Typed:
         line = builder.bitcast(builder.gep(values[0], [values[1]]), cgutils.voidptr_t)
         shape = ir.FunctionType(ir.VoidType(), [line.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [line, _INT(0), _INT(2), _INT(1)])
+        builder.call(function, [line, _INT(0), _INT(3), _INT(1)])
 
     return types.void(row, types.intp), lower
 
