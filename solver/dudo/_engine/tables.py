@@ -67,7 +67,7 @@ class GameTables(Struct):
             quantity=bidding.quantity,  # [bid]
             next_state=bidding.next_state,  # [state, bid]
             standing=bidding.standing,  # [state]
-            surplus=sum(game.dice) - bidding.quantity[bidding.standing],  # [state]: the payoff for no matching dice
+            surplus=sum(game.dice) - bidding.quantity[bidding.standing],  # [state]: the surplus with no matching dice
             count_row=bidding.count_row,  # [state]
             endings=(bidding.standing != NONE).astype(np.int32) + bidding.may_exact,  # [state]: none, call, or both
             lock_next=locks.next,

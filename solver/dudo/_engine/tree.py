@@ -51,7 +51,7 @@ SETTINGS = np.dtype(
         *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
-        ("easing_in", np.float64),  # the share of a restricted move's first iteration for which it learns slowly
+        ("easing_in", np.float64),  # a new restricted move learns slowly for this share of the iterations so far
         ("exploiter_weight", np.float64),  # the same for an exploiter's average
         *((name, np.float64, 2) for name in ("least_gain", "least_use", "tremble", "prior_share")),  # by kind
         *((name, np.float64) for name in ("most_share", "retry", "next_gain", "least_chance", "edge", "optimism")),

@@ -60,9 +60,9 @@ class Workspace(Struct):
             tallied=np.zeros(depth + 3, np.int64),  # a bit for each count row of a tally that is not zero
             values=aligned_empty((value_rows, width), dtype),
             places=np.empty(value_rows + len(tables.quantity) + 2, np.int64),  # in the pool, of those rows' moves
-            paces=np.empty(value_rows),
+            paces=np.empty(value_rows),  # the share of its regret that each takes in
             offers=np.empty(rows, np.int64),
-            gains=np.empty(rows),
+            gains=np.empty(rows),  # of the offers
             candidates=np.empty(candidates, CANDIDATE),
         )
 

@@ -52,17 +52,16 @@ _FEW_BIDS_LATER = replace(
 )
 _FOR_MORE = Thresholds(
     every=10,
-    gain=1.5e-3,
-    power=1.45,
-    exploiter_gain=0.05,
+    gain=3.5e-4,  # for each other seat
+    power=1.05,
+    exploiter_gain=0.1,
     use=0.3,
     exploiter_use=0.05,
-    exploiter_prior=0.2,
-    tremble=1e-3,
+    exploiter_prior=0.1,
+    tremble=3e-4,
     grace=60,
     retry=0.25,
     exploiter_every=2,
-    spacing=0.02,
 )
 # A model's moves stay whether or not a learner plays them, so these trees drop nothing.
 _FOR_HERO = Thresholds(
@@ -81,7 +80,7 @@ _FOR_HERO = Thresholds(
     optimism=1.0,
 )
 _AMONG_MODELS = replace(_FOR_HERO, gain=math.inf, tremble=0.05, power=0.0, least_chance=4e-3, edge=0.0)
-_HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the number of other seats
+_HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of other seats
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
 _SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
@@ -105,13 +104,14 @@ class RestartSchedule:
             at_first = not self.nudges and self.next_check < FIRST_CHECK * small
             usual = _between(_FOR_TWO, _FEW_BIDS_AT_FIRST if at_first else _FEW_BIDS_LATER, share_of_few_bids(game))
             return replace(usual, tremble=min(usual.tremble * boost**0.5, _MOST_TREMBLE))
+        others = game.seats - 1
         return replace(
             _FOR_MORE,
-            gain=_FOR_MORE.gain / small**2,
+            gain=_FOR_MORE.gain * others / small**2,
             use=_FOR_MORE.use / small**2,
             exploiter_use=_FOR_MORE.exploiter_use / small**2,
             tremble=min(_FOR_MORE.tremble * boost * small**4, _MOST_TREMBLE),
-            honest=_HONEST[self.attempt % len(_HONEST)] / (game.seats - 1) / boost,
+            honest=_HONEST[self.attempt % len(_HONEST)] / others**0.5 / boost,
         )
 
     def after_check(self, exploitability: float, may_restart: bool) -> RestartSchedule:

@@ -22,10 +22,10 @@ from dudo._solve.sizing import UNCOUNTED_BYTES, complete_size, overhead
 
 TREES = ("auto", "complete", "grown")
 _FOR_TWO = Algorithm("dcfr", alpha=1.4, beta=0.3, gamma=7)
-# Earlier defaults for two, whose checkpoints go on as they began.
-_FORMERLY = (Algorithm("dcfr", gamma=5), Algorithm("dcfr", alpha=1.2, gamma=6))
+# Earlier defaults for grown trees, whose checkpoints go on as they began.
+_FORMERLY = (Algorithm("dcfr", gamma=5), Algorithm("dcfr", alpha=1.2, gamma=6), Algorithm("pcfr+", gamma=5))
 _FOR_FEW_BIDS_LESS = {"alpha": 0.15, "beta": 0.4}
-_FOR_MORE = Algorithm("pcfr+", gamma=5)
+_FOR_MORE = Algorithm("pcfr+", gamma=8)
 _FOR_COMPLETE = Algorithm("dcfr", gamma=5, prediction=0.15)
 _MANY_BIDS, _FEW_BIDS = 36, 12
 _MOST_NODES = 2**31 - 1

@@ -226,7 +226,7 @@ def _end(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free: 
 def _follow_own_move(
     tables: GameTables, tree: Tree, workspace: Workspace, slot: int, own: int, seen: int, depth: int, free: int
 ) -> None:
-    """An expansion pass pretends that a move is played a little: it cannot catch on until the play after it is good."""
+    """An expansion pass pretends that a move is played a little: it catches on only once the play after it is good."""
     job = workspace.job
     onward = workspace.at[job.seat, job.kind] = reach_at_depth(tables, depth, job.kind)
     _narrow(
