@@ -110,7 +110,11 @@ def solve_case(game: dudo.Game, target: float, seconds: float, memory: float = 4
     compile_kernels()
     start = time.perf_counter()
     solution = dudo.solve(game, target=target, seconds=seconds)
-    wall, peak = time.perf_counter() - start, peak_memory()
+    return solve_result(solution, time.perf_counter() - start, target, seconds, memory)
+
+
+def solve_result(solution: dudo.Solution, wall: float, target: float, seconds: float, memory: float) -> Result:
+    game, peak = solution.game, peak_memory()
     rules = game.rules.name + (" palifico" if game.palifico else "")
     measured = f"{scientific(solution.exploitability)} in {duration(wall)}, {peak / GB:.2f} GB"
     if game.seats == 2:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from functools import partial
+from typing import Any
 
 import dudo
 from benchmarks.case import (
@@ -16,7 +17,7 @@ from benchmarks.case import (
     duration,
     peak_memory,
     scientific,
-    solve_case,
+    solve_result,
 )
 from benchmarks.release import PRESENT, beside_release, release_source, run_on
 
@@ -53,6 +54,34 @@ def sooner(game: dudo.Game, seconds: float, times: float) -> Result:
     return Result([row])
 
 
+def who_is_ahead(game: dudo.Game, target: float, seconds: float, most_seconds: float) -> Result:
+    """One solve: for `target` within `seconds`, and then on until its bounds exclude zero."""
+
+    def is_settled(bounds: tuple[float, float]) -> bool:
+        return not bounds[0] <= 0 <= bounds[1]
+
+    def stop_when_settled(progress: Any) -> None:
+        if is_settled(progress.bounds) and (progress.exploitability <= target or progress.seconds > seconds):
+            raise KeyboardInterrupt
+
+    compile_kernels()
+    start = time.perf_counter()
+    solution = dudo.solve(game, seconds=most_seconds, progress=stop_when_settled)
+    whole = solve_result(solution, time.perf_counter() - start, target, seconds, 4 * GB)
+    (row,), in_time = whole.rows, solution.curve.exploitability[solution.curve.seconds <= seconds].min()
+    met = bool(in_time <= target and peak_memory() <= 4 * GB)
+    whole.rows[:] = [
+        Row(f"{row.what}, after {duration(seconds)} at most", row.target, scientific(in_time), met),
+        Row(
+            f"{row.what}, until it is known who is ahead",
+            f"bounds that exclude 0 in {duration(most_seconds)}",
+            row.measured,
+            is_settled(solution.bounds),
+        ),
+    ]
+    return whole
+
+
 def _iteration(game: dudo.Game, iterations: int) -> float:
     solver = dudo.Solver(game, algorithm="cfr+")
     solver.step(1)
@@ -85,6 +114,4 @@ SCALE_CASES = [
     ),
     Case("levers-off", "levers", partial(_lever_case, "ablation")),
     Case("serial-share", "levers", partial(_lever_case, "serial_share")),
-    # Bounds this close exclude zero, unless the game is within 0.0005 of even.
-    Case("dudo-5v5-hour", "duels", partial(solve_case, dudo.Game((5, 5)), 2.5e-4, 3600)),
 ]

@@ -20,8 +20,10 @@ import numpy as np
 import dudo
 from benchmarks.case import Result, Row, compile_kernels, dice_name, duration, scientific
 from benchmarks.release import PRESENT, run_on
+from dudo._engine import workspace
 from dudo._engine.cfr import regret_matching, trainer, walk
 from dudo._engine.growth import low_bids
+from dudo._engine.jit.compiling import inlined
 from dudo._solve import restarts
 from dudo._solve.driver import Driver
 from dudo._solve.setup import choose_setup
@@ -30,20 +32,27 @@ from dudo._solve.subgame import Subgame
 Patch = Callable[[], AbstractContextManager[object]]
 
 
-def _no_prefetch() -> ExitStack:
-    """This one is compiled in, so its kernels go to a folder of their own."""
+def _compiled_with(name: str, value: object, *modules: object) -> ExitStack:
+    """A lever that is compiled in. Its kernels go to a folder of their own."""
     stack = ExitStack()
     stack.enter_context(
         mock.patch.object(numba.config, "CACHE_DIR", stack.enter_context(tempfile.TemporaryDirectory()))
     )
-    for module in (regret_matching, walk):
-        stack.enter_context(mock.patch.object(module, "AHEAD", 0))
+    for module in modules:
+        stack.enter_context(mock.patch.object(module, name, value))
     return stack
 
 
-def _every_average() -> AbstractContextManager[object]:
-    every = {name: replace(getattr(restarts, name), exploiter_every=1) for name in ("_FOR_TWO", "_FOR_MORE")}
-    return mock.patch.multiple(restarts, **every)
+def _no_prefetch() -> ExitStack:
+    return _compiled_with("prefetch", inlined(lambda row, start: None), regret_matching, walk)
+
+
+def _every_hand_live() -> ExitStack:
+    return _compiled_with("is_double", inlined(lambda row: True), regret_matching, workspace)
+
+
+def _duel_with(**changes: float) -> AbstractContextManager[object]:
+    return mock.patch.object(restarts, "_FOR_TWO", replace(restarts._FOR_TWO, **changes))
 
 
 def _no_fixed_payoffs() -> AbstractContextManager[object]:
@@ -66,15 +75,20 @@ def _no_lean_start() -> AbstractContextManager[object]:
 
 
 _DUEL, _SIX, _SMALL = dudo.Game((5, 5)), dudo.Game((5,) * 6), dudo.Game((1, 1), "openspiel")
+_MIDDLING = dudo.Game((4, 2))
 # The lever, how to take it away, the game, and the limits of the solve.
 _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, float]]] = [
     ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 30}),
-    ("repacking", partial(mock.patch.object, trainer, "_REPACK_FROM", np.inf), _DUEL, {"iterations": 400}),
-    ("prefetching", _no_prefetch, _DUEL, {"iterations": 400}),
-    ("sampling the exploiter's average", _every_average, _DUEL, {"iterations": 400}),
-    ("sharing a walk", partial(mock.patch.object, trainer, "_SPLIT_FROM", np.inf), _DUEL, {"iterations": 400}),
-    ("sharing a walk", partial(mock.patch.object, trainer, "_SPLIT_FROM", np.inf), _SIX, {"iterations": 400}),
-    ("fixed payoffs", _no_fixed_payoffs, _SIX, {"iterations": 400}),
+    ("exploring", partial(_duel_with, tremble=1e-9), _MIDDLING, {"iterations": 1200}),
+    ("easing in", partial(_duel_with, easing_in=0.0), _MIDDLING, {"iterations": 1200}),
+    ("spacing the expansions", partial(_duel_with, spacing=0.0), _MIDDLING, {"iterations": 1200}),
+    ("live hands", _every_hand_live, _DUEL, {"iterations": 300}),
+    ("repacking", partial(mock.patch.object, trainer, "_REPACK_FROM", np.inf), _DUEL, {"iterations": 300}),
+    ("prefetching", _no_prefetch, _DUEL, {"iterations": 300}),
+    ("sampling the exploiter's average", partial(_duel_with, exploiter_every=1), _DUEL, {"iterations": 300}),
+    ("sharing a walk", partial(mock.patch.object, trainer, "_SPLIT_FROM", np.inf), _DUEL, {"iterations": 300}),
+    ("sharing a walk", partial(mock.patch.object, trainer, "_SPLIT_FROM", np.inf), _SIX, {"iterations": 300}),
+    ("fixed payoffs", _no_fixed_payoffs, _SIX, {"iterations": 300}),
     ("a lean start", _no_lean_start, _SMALL, {"target": 1e-3}),
     ("pressure", _no_pressure, dudo.Game((3, 3)), {"iterations": 2400, "memory": 6_000_000}),
 ]

@@ -10,7 +10,7 @@ from benchmarks import advice, engine, exact, matches, research, sheet
 from benchmarks.case import Case, dice_name, solve_case
 
 # Dice, exploitability, seconds.
-_DUELS = [((2, 1), 1e-5, 10), ((2, 2), 5e-5, 60), ((3, 3), 2e-3, 60), ((5, 5), 6e-3, 60), ((5, 5), 1e-3, 600)]
+_DUELS = [((2, 1), 1e-5, 10), ((2, 2), 5e-5, 60), ((3, 3), 2e-3, 60), ((5, 5), 6e-3, 60)]
 _TABLES = [
     ((1, 1, 1), 1e-3, 30),
     ((2, 1, 1), 1e-3, 30),
@@ -54,6 +54,7 @@ CASES = [
     *research.CASES,
     *sheet.CASES,
     *(_round("duels", dudo.Game(dice), target, seconds) for dice, target, seconds in _DUELS),
+    Case("dudo-5v5-long", "duels", partial(engine.who_is_ahead, dudo.Game((5, 5)), 1e-3, 600, 3600)),
     *(_round("other-duels", game, 1e-2, 60) for game in _other_duels()),
     *(_round("tables", dudo.Game(dice), target, seconds) for dice, target, seconds in _TABLES),
     *(_round("sampled-tables", game, 2e-2, 60) for game in _sampled_tables()),

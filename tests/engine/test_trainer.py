@@ -1,10 +1,14 @@
 """A tree's memory and threads."""
 
+import bisect
+
 import numpy as np
 import pytest
 
 import dudo
+from dudo._engine.cfr.passes import ALONE, run
 from dudo._solve.driver import Driver
+from dudo._solve.restarts import RestartSchedule
 from dudo._solve.setup import choose_setup, smallness
 from dudo._solve.subgame import Subgame
 
@@ -50,3 +54,45 @@ def test_the_constants_follow_the_size_of_the_game():
     assert [smallness(game) for game in games] == pytest.approx([3, 36 / 14, 2.25, 2])
     alphas = [choose_setup(game).algorithm.alpha for game in games]
     assert alphas == sorted(set(alphas))
+    few, middling, many = (RestartSchedule().thresholds(Subgame(dudo.Game((dice, dice)))) for dice in (1, 2, 3))
+    assert few.tremble < middling.tremble < many.tremble
+    assert few.gain > middling.gain > many.gain
+
+
+def test_expansion_passes_grow_further_apart_whatever_the_batches():
+    thresholds = RestartSchedule().thresholds(Subgame(dudo.Game((5, 5))))
+    passes = [0]
+    while passes[-1] < 4000:
+        passes.append(passes[-1] + thresholds.until_expansion(passes[-1]))
+    gaps = np.diff(passes)
+    assert gaps[0] == 5 and 60 < gaps[-1] <= 4000 * thresholds.spacing
+    for iteration in range(4000):
+        assert iteration + thresholds.until_expansion(iteration) == passes[bisect.bisect(passes, iteration)]
+
+
+@pytest.mark.parametrize("dice", [(3, 2), (2, 3, 2)])
+def test_a_walk_of_the_live_hands_alone_gets_the_exact_best_responses_values(dice):
+    # An expansion pass has an exploiter respond within its tree, which soon holds every move that gains anything.
+    driver = driver_of(dudo.Game(dice, "pacos"))
+    driver.step(200)
+    trainer, responses = driver.state.trainers[0], driver.measure().responses
+    workspace = trainer._workspaces[0]
+    workspace.reach.fill(np.nan)  # Whatever is read must first have been written.
+    run(trainer.tables, trainer.tree, workspace, trainer._tasks, ALONE, 1, True, 3, 4)
+    assert (workspace.lives[workspace.lives > 0] < trainer.tables.width[0] // 8).any()
+    assert not workspace.tallies.any()
+    hands = trainer.tables.width[1]
+    assert workspace.values[0, :hands] @ trainer.tables.prior[1, :hands] == pytest.approx(responses[1], abs=1e-3)
+
+
+def test_repacking_forgets_a_dropped_move_once_it_may_be_tried_again():
+    driver = driver_of(dudo.Game((3, 2)))
+    driver.step(300)
+    trainer, before = driver.state.trainers[0], driver.state.measure(0).responses
+    trainer.repack()
+    nodes = trainer.tree.nodes[: trainer.tree.used["nodes"]]
+    unplayed = (nodes["slot"] < 0).all(axis=1) & (nodes["child"][nodes["parent"]] != np.arange(len(nodes)))
+    waits = nodes["since"][1:, 0][unplayed[1:]]
+    assert len(waits) and (waits > 300).all()
+    assert nodes["size"][0] == len(nodes)
+    assert driver.state.measure(0).responses == before

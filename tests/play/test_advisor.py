@@ -99,7 +99,9 @@ def test_the_equilibrium_is_stored_play_only_where_that_is_real():
     opening, solved = advisor.table(), stored.strategy.table()
     played = opening.probabilities[:, [opening.moves.index(move) for move in solved.moves]]
     assert (opening.source, played) == ("solved", pytest.approx(solved.probabilities, abs=5e-3))
-    assert advisor.table(["3x2"]).source == dudo.Advisor(game, stored).table().source == "re-solved"
+    made = {move for move, chance in zip(solved.moves, solved.probabilities.max(axis=0), strict=True) if chance > 1e-4}
+    never = next(move for move in game.legal_moves([]) if move not in made)
+    assert advisor.table([never]).source == dudo.Advisor(game, stored).table().source == "re-solved"
 
 
 def run_of(face, first, last):

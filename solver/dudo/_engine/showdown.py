@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from dudo._engine.jit.compiling import as_int, inlined, routine
+from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
 from dudo._engine.jit.simd import (
     LANES,
     load,
@@ -221,4 +221,4 @@ def pay_out(tables: GameTables, workspace: Workspace, tally: int, out: np.ndarra
 def add_ending(tables: GameTables, workspace: Workspace, state: int, caller: int, ending: int, out: np.ndarray) -> None:
     """Add one ending's values to each of the walker's hands."""
     tally_ending(tables, workspace, state, caller, ending, as_int(SPARE_TALLY))
-    pay_out(tables, workspace, as_int(SPARE_TALLY), out, np.bool_(True))
+    pay_out(tables, workspace, as_int(SPARE_TALLY), out, as_bool(True))

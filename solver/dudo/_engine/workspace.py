@@ -50,7 +50,7 @@ class Workspace(Struct):
             at=np.zeros((seats, 2), np.int64),
             parts=np.zeros((seats, 2), np.int64),
             reach=aligned_empty((reaches, width), dtype),
-            live=np.tile(np.arange(0, width, LANES, np.int32), (reaches, 1)),
+            live=np.tile(np.arange(0, width, LANES, dtype=np.int32), (reaches, 1)),
             lives=np.zeros(reaches, np.int64),
             mass=np.zeros(reaches, dtype),
             counted=np.zeros(reaches, np.int64),  # a bit for each count row whose histogram is in `histograms`

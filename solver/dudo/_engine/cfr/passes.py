@@ -8,7 +8,7 @@ from dudo._engine.cfr.regret_matching import begin_iteration
 from dudo._engine.cfr.tasks import CLAIMED, CLOSED, DONE, JOIN, POSTED, SPLIT, WHOLE, Tasks, take_task
 from dudo._engine.cfr.walk import walk
 from dudo._engine.jit import atomic
-from dudo._engine.jit.compiling import as_int, kernel, routine
+from dudo._engine.jit.compiling import as_bool, as_int, kernel, routine
 from dudo._engine.jit.simd import row_at
 from dudo._engine.model import deal_model
 from dudo._engine.showdown import pay_out
@@ -59,7 +59,7 @@ def _start(tables: GameTables, tree: Tree, workspace: Workspace, tasks: Tasks, n
     fill(out, 0, tables.width[workspace.job.seat])
     workspace.job.tally = SPARE_TALLY + 1
     walk(tables, tree, workspace, tasks, node, as_int(0), as_int(1), out)
-    pay_out(tables, workspace, workspace.job.tally, out, np.bool_(True))
+    pay_out(tables, workspace, workspace.job.tally, out, as_bool(True))
 
 
 @routine

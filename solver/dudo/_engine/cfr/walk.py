@@ -10,7 +10,7 @@ import numpy as np
 from dudo._engine.cfr.regret_matching import AHEAD, expect, narrow_reach, normalise, update_regrets
 from dudo._engine.cfr.tasks import JOIN, SMALLEST_TASK, SPLIT, WHOLE, Tasks, post_task
 from dudo._engine.growth.candidates import review, review_call, review_model
-from dudo._engine.jit.compiling import as_int, inlined, routine
+from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, load, prefetch, row_at, spread, store
 from dudo._engine.model import follow_model, model_node_after, tally_leaf, tally_raises_off_tree
 from dudo._engine.showdown import others_reach, pay_out, tally_ending, weigh_worlds
@@ -166,7 +166,7 @@ def walk(
             elif reach > 0:
                 _end(tables, tree, workspace, child, free + 4, out)
                 if is_complete(tree):  # Textbook runs add their values up in the order of the moves.
-                    pay_out(tables, workspace, job.tally, out, np.bool_(True))
+                    pay_out(tables, workspace, job.tally, out, as_bool(True))
         child = as_int(tree.nodes[child].sibling)
     workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER] = whole, exploiter
     if tables.facts.modelled:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from dudo._engine.jit.compiling import as_int, inlined, routine
+from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, total
 from dudo._engine.model import clear_reach, model_node_after, model_share, tally_leaf
 from dudo._engine.showdown import EXACT, pay_out, tally_ending, weigh_worlds
@@ -77,7 +77,7 @@ def _score_if_called(
         job.model_node, job.edge = model_node, tree.settings.edge
     else:
         tally_ending(tables, workspace, state, job.seat, move - tables.facts.bids, tally)
-    pay_out(tables, workspace, tally, out, np.bool_(False))
+    pay_out(tables, workspace, tally, out, as_bool(False))
 
 
 @inlined

@@ -28,8 +28,9 @@ _OPTIONS = {"nogil": True, "error_model": "numpy"}  # No fastmath: strict arithm
 _AS_KERNEL, _AS_ROUTINE = (_OPTIONS | shortcuts(is_kernel) for is_kernel in (True, False))
 
 # Numba compiles a routine again for each integer type and for each literal, and cannot cache a recursion between two
-# such versions. So whole numbers are passed through this.
+# such versions. So whole numbers and flags are passed through these.
 as_int: Callable[[Any], Any] = np.int64
+as_bool: Callable[[bool], Any] = np.bool_
 
 
 def _digest(*parts: object) -> str:
