@@ -78,7 +78,7 @@ _DUEL, _SIX, _SMALL = dudo.Game((5, 5)), dudo.Game((5,) * 6), dudo.Game((1, 1), 
 _MIDDLING = dudo.Game((4, 2))
 # The lever, how to take it away, the game, and the limits of the solve.
 _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, float]]] = [
-    ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 30}),
+    ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 12}),
     ("exploring", partial(_duel_with, tremble=1e-9), _MIDDLING, {"iterations": 1200}),
     ("easing in", partial(_duel_with, easing_in=0.0), _MIDDLING, {"iterations": 1200}),
     ("spacing the expansions", partial(_duel_with, spacing=0.0), _MIDDLING, {"iterations": 1200}),

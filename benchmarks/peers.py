@@ -2,8 +2,9 @@
 
 The targets are for OpenSpiel's own game: one six-sided die each.
 
-The race leans towards the peers. Their clocks run only while they iterate, and LiteEFG gets the best of several
-settings. Ours covers the whole call of `dudo.solve`: building the tree, iterating and every check.
+The race leans towards the peers. Their clocks run only while they iterate, and LiteEFG runs DCFR(1.5, 0, 4) on one
+thread: on that game it beat DCFR(1.5, 0, 2), PCFR+ and CFR+, and all four on two threads. Ours covers the whole call of
+`dudo.solve`: building the tree, iterating and every check.
 """
 
 from __future__ import annotations
@@ -12,9 +13,8 @@ import contextlib
 import io
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from importlib.metadata import version
-from itertools import product
 from statistics import median
 from typing import Any
 from unittest import mock
@@ -43,7 +43,7 @@ def race(dice: int = 1, faces: int = 6) -> Result:
         iterations.append(timed(lambda: solver.step(_ITERATIONS_TIMED)) / _ITERATIONS_TIMED)
 
     openspiel = _openspiel(their_game, time_ours)
-    setting, lite = _best_liteefg(their_game)
+    setting, lite = "DCFR(1.5, 0, 4), 1 thread", _liteefg(their_game)
 
     ours, iteration = median(solves), median(iterations)
     their_iteration = float(openspiel.seconds[-1] / openspiel.iterations[-1])
@@ -76,15 +76,15 @@ def race(dice: int = 1, faces: int = 6) -> Result:
     return Result(rows, [Line(panel, label, points_of(curve)) for label, curve in curves.items()])
 
 
-def _run(step: Callable[[], object], measure: Callable[[], float], every: int, give_up: float = np.inf) -> dudo.Curve:
+def _run(step: Callable[[], object], measure: Callable[[], float], every: int) -> dudo.Curve:
     """Iterate to the target, timing the steps alone. The checks come closer together as the target nears."""
     points, seconds, check = [], 0.0, 1
     for iteration in range(1, _MOST_ITERATIONS + 1):
         seconds += timed(step)
-        if iteration == check or seconds > give_up:
+        if iteration == check:
             figure = measure()
             points.append((iteration, seconds, figure))
-            if figure <= TARGET or seconds > give_up:
+            if figure <= TARGET:
                 break
             check += every if figure < 1.5 * TARGET else 1 + iteration // 8
     return dudo.Curve(*map(np.array, zip(*points, strict=True)))
@@ -102,53 +102,22 @@ def _openspiel(game: Any, at_each_check: Callable[[], None]) -> dudo.Curve:
     return _run(solver.evaluate_and_update_policy, measure, 5)
 
 
-def _best_liteefg(game: Any) -> tuple[str, dudo.Curve]:
-    """The setting that reaches the target soonest. One that falls behind the best so far is given up."""
-    runs: dict[str, dudo.Curve] = {}
-    best = np.inf
+def _liteefg(game: Any) -> dudo.Curve:
+    import LiteEFG
+    from LiteEFG.baselines import DCFR
+
+    def measure() -> float:
+        """The better of the last iterate and the average. LiteEFG gives one gain for each player."""
+        strategies = graph.current_strategy(), graph.current_strategy("average-iterate")
+        return min(sum(env.exploitability(strategy)) for strategy in strategies) / 2
+
     # LiteEFG announces every graph, and keeps converted games in the home folder.
     with (
         tempfile.TemporaryDirectory() as home,
         mock.patch.dict(os.environ, HOME=home),
         contextlib.redirect_stdout(io.StringIO()),
     ):
-        for setting, step, measure in _liteefg_settings(game):
-            curve = _run(step, measure, 1, give_up=best)
-            if curve.exploitability[-1] <= TARGET:
-                runs[setting], best = curve, min(best, curve.seconds[-1])
-    return min(runs.items(), key=lambda run: run[1].seconds[-1])
-
-
-def _liteefg_settings(game: Any) -> Iterator[tuple[str, Callable[[], None], Callable[[], float]]]:
-    import LiteEFG
-    from LiteEFG.baselines import DCFR, PCFR, CFRplus
-
-    graphs = {
-        "DCFR(1.5, 0, 2)": lambda: DCFR.graph(1.5, 0, 2),
-        "DCFR(1.5, 0, 4)": lambda: DCFR.graph(1.5, 0, 4),
-        "PCFR+": PCFR.graph,
-        "CFR+": CFRplus.graph,
-    }
-    for (name, make), threads in product(graphs.items(), sorted({1, os.cpu_count() or 1})):
-        LiteEFG.set_threads(threads)
-        graph, env = make(), LiteEFG.OpenSpielEnv(game, traverse_type="Enumerate")
+        LiteEFG.set_threads(1)
+        graph, env = DCFR.graph(1.5, 0, 4), LiteEFG.OpenSpielEnv(game, traverse_type="Enumerate")
         env.set_graph(graph)
-        yield f"{name}, {threads} thread{'s' * (threads > 1)}", *_liteefg_calls(graph, env, name.startswith("DCFR"))
-
-
-def _liteefg_calls(graph: Any, env: Any, averages_itself: bool) -> tuple[Callable[[], None], Callable[[], float]]:
-    def step() -> None:
-        graph.update_graph(env)
-        if not averages_itself:
-            env.update_strategy(graph.current_strategy())
-
-    def measure() -> float:
-        """The better of the average and the last iterate. LiteEFG gives one gain for each player."""
-        last = env.exploitability(graph.current_strategy())
-        if averages_itself:
-            average = env.exploitability(graph.current_strategy("average-iterate"))
-        else:
-            average = env.exploitability(graph.current_strategy(), "linear-avg-iterate")
-        return min(sum(last), sum(average)) / 2
-
-    return step, measure
+        return _run(lambda: graph.update_graph(env), measure, 1)
