@@ -24,7 +24,7 @@ from dudo._engine import workspace
 from dudo._engine.cfr import regret_matching, trainer, walk
 from dudo._engine.growth import low_bids
 from dudo._engine.jit.compiling import inlined
-from dudo._solve import restarts
+from dudo._solve import restarts, setup, state
 from dudo._solve.driver import Driver
 from dudo._solve.setup import choose_setup
 from dudo._solve.subgame import Subgame
@@ -44,7 +44,7 @@ def _compiled_with(name: str, value: object, *modules: object) -> ExitStack:
 
 
 def _no_prefetch() -> ExitStack:
-    return _compiled_with("prefetch", inlined(lambda row, start: None), regret_matching, walk)
+    return _compiled_with("prefetch", inlined(lambda row, start: None), regret_matching, walk, workspace)
 
 
 def _every_hand_live() -> ExitStack:
@@ -70,16 +70,22 @@ def _no_pressure() -> AbstractContextManager[object]:
     return mock.patch.object(trainer, "_PRESSURE_STEP", 1.0)
 
 
-def _no_lean_start() -> AbstractContextManager[object]:
-    return mock.patch.object(restarts, "FIRST_CHECK", 0)
+def _no_sweep() -> AbstractContextManager[object]:
+    return mock.patch.object(setup, "_MOST_SWEPT", 0)
+
+
+def _no_openings() -> AbstractContextManager[object]:
+    return mock.patch.object(state, "_OPENINGS_FROM", np.inf)
 
 
 _DUEL, _SIX, _SMALL = dudo.Game((5, 5)), dudo.Game((5,) * 6), dudo.Game((1, 1), "openspiel")
-_MIDDLING = dudo.Game((4, 2))
+_MIDDLING, _SIX_DICE = dudo.Game((4, 2)), dudo.Game((3, 3))
 # The lever, how to take it away, the game, and the limits of the solve.
-_LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, float]]] = [
+_LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, object]]] = [
     ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 12}),
     ("exploring", partial(_duel_with, tremble=1e-9), _MIDDLING, {"iterations": 1200}),
+    ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 2400}),
+    ("quickening the first turns", partial(_duel_with, quickening=1e-9), _SIX_DICE, {"iterations": 2400}),
     ("easing in", partial(_duel_with, easing_in=0.0), _MIDDLING, {"iterations": 1200}),
     ("spacing the expansions", partial(_duel_with, spacing=0.0), _MIDDLING, {"iterations": 1200}),
     ("live hands", _every_hand_live, _DUEL, {"iterations": 300}),
@@ -89,15 +95,15 @@ _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, float]]] = [
     ("sharing a walk", partial(mock.patch.object, trainer, "_SPLIT_FROM", np.inf), _DUEL, {"iterations": 300}),
     ("sharing a walk", partial(mock.patch.object, trainer, "_SPLIT_FROM", np.inf), _SIX, {"iterations": 300}),
     ("fixed payoffs", _no_fixed_payoffs, _SIX, {"iterations": 300}),
-    ("a lean start", _no_lean_start, _SMALL, {"target": 1e-3}),
-    ("pressure", _no_pressure, dudo.Game((3, 3)), {"iterations": 2400, "memory": 6_000_000}),
+    ("sweeping by groups", _no_sweep, _SMALL, {"iterations": 2000, "algorithm": "cfr+"}),
+    ("pressure", _no_pressure, _SIX_DICE, {"iterations": 2400, "memory": 6_000_000}),
 ]
 
 
 def _solve(lever: int, taken_away: bool) -> tuple[float, float]:
     _, patch, game, limits = _LEVERS[lever]
     with patch() if taken_away else nullcontext():
-        dudo.solve(dudo.Game((1, 1), faces=2), iterations=1)
+        dudo.solve(game, **limits | {"iterations": 1})
         start = time.perf_counter()
         return dudo.solve(game, **limits).exploitability, time.perf_counter() - start
 

@@ -51,9 +51,9 @@ SETTINGS = np.dtype(
         *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
-        ("easing_in", np.float64),  # a new restricted move learns slowly for this share of the iterations so far
         ("exploiter_weight", np.float64),  # the same for an exploiter's average
-        *((name, np.float64, 2) for name in ("least_gain", "least_use", "tremble", "prior_share")),  # by kind
+        *((name, np.float64) for name in ("tremble", "easing_in", "quickening")),  # as in `Thresholds`
+        *((name, np.float64, 2) for name in ("least_gain", "least_use", "prior_share")),  # by kind
         *((name, np.float64) for name in ("most_share", "retry", "next_gain", "least_chance", "edge", "optimism")),
     ]
 )
@@ -81,6 +81,7 @@ class Tree(Struct):
             nodes=np.empty(nodes, NODE),
             pool=aligned_empty((int(settings["rows"]), vectors * LANES), tables.prior.dtype),
             slots=np.zeros(plays.shape, np.int64),  # in use, by seat and kind
+            opening_tremble=np.zeros(len(tables.quantity) + 2),  # by move: for the restricted strategy, at the root
             low=low_bids[0],
             stand_in=low_bids[1],
             stands_for_others=low_bids[2],

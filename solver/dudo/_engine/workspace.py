@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._engine.jit.compiling import as_int, inlined, routine
-from dudo._engine.jit.simd import LANES, any_above, is_double, larger, load, row_at, store, total
+from dudo._engine.jit.simd import LANES, any_above, is_double, larger, load, prefetch, row_at, spread, store, total
 from dudo._engine.jit.struct import Struct, aligned_empty
 from dudo._engine.tables import GameTables
 from dudo._policy.tree import padded
@@ -16,6 +16,7 @@ LEARNED, MODELLED = 0, 1  # the parts of a restricted reach, where there is a mo
 NOWHERE = 0  # the reach of a strategy that does not come here
 _EVERY_HAND = 1
 SPARE_TALLY = 0  # for an ending that is paid out at once
+AHEAD = 1024  # numbers. Rows lie in the order of the walk, which asks for those this far on before it needs them.
 COUNTS_AT_ONCE = 6  # a histogram of up to five dice takes one sweep
 
 _JOB = np.dtype(
@@ -116,11 +117,12 @@ def set_reach(workspace: Workspace, reach: int, source: np.ndarray, width: int) 
 
 
 @inlined
-def add_reach(target: np.ndarray, workspace: Workspace, reach: int, factor: float) -> None:
-    row, live = row_at(workspace.reach, reach), row_at(workspace.live, reach)
+def add_reach(target: np.ndarray, workspace: Workspace, reach: int, weight: float) -> None:
+    row, live, factor = row_at(workspace.reach, reach), row_at(workspace.live, reach), spread(target, weight)
     for vector in range(workspace.lives[reach]):
         hand = live_at(live, vector, row)
         store(target, hand, load(target, hand) + load(row, hand) * factor)
+        prefetch(target, hand + AHEAD)
 
 
 @inlined

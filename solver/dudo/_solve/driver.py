@@ -18,12 +18,13 @@ from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
 from dudo._solve.restarts import FIRST_CHECK, RestartSchedule
 from dudo._solve.second_core import running_beside_compiler
-from dudo._solve.setup import Setup
+from dudo._solve.setup import Setup, is_swept
 from dudo._solve.state import Measurement, SolverState
 from dudo._solve.subgame import Subgame
 from dudo._storage.solution import bounds_from
 
-_SMALLEST = Game((1, 1), "plain", 2)
+_SMALLEST, _SMALLEST_WALKED = Game((1, 1), "plain", 2), Game((1, 1, 1), "plain", 2)
+_SWEEPS_PER_MEASUREMENT = 20  # at least; so many iterations take about twice as long as it does
 _CHECKPOINT_SECONDS = 40.0
 _REPORT_SECONDS = 4.0  # between measurements at most, unless they would take a twentieth of the time
 
@@ -155,6 +156,7 @@ class Driver:
     def _check(self) -> None:
         measured = self._keep_if_best()
         self._follow(self.schedule.after_check(measured / self.subgame.payoff_scale, self.state.may_restart))
+        self.state.explore_openings()
 
     def _follow(self, schedule: RestartSchedule) -> None:
         self.schedule = schedule
@@ -195,49 +197,59 @@ class Driver:
 
     def _next_measurement(self, limits: Limits) -> int:
         """Depends on iterations and figures, not on time, so that a run with an iteration limit repeats."""
-        now, complete, last = self.iterations, self.setup.complete, limits.iterations or 2**62
+        now, last = self.iterations, limits.iterations or 2**62
+        closely = self.setup.complete and not self.setup.rough
         if limits.measure_at is not None:
             listed = next((each for each in limits.measure_at if each > now), None)
             if listed or not limits.target:
                 return min(listed or last, last)
         if limits.target or self._planned <= now:
-            growth = 1.4 if complete or not limits.target else 2.0
+            growth = 1.4 if closely or not limits.target else 2.0
             if limits.target and self.curve:
                 # Exploitability seldom falls faster than the cube of the iterations.
                 growth = min(growth, max(1.06, math.cbrt(self.curve[-1][2] / limits.target)))
-            self._planned = int(min(max(math.ceil(now * growth), 1 if complete else 10), now + self._until_check()))
+            least = now + _SWEEPS_PER_MEASUREMENT if self.setup.rough else 1 if closely else 10
+            self._planned = int(min(max(math.ceil(now * growth), least), now + self._until_check()))
         return min(self._planned, last)
 
 
 def warmed_driver(subgame: Subgame, setup: Setup) -> Driver:
     """A new driver whose first step will not wait for the compiler."""
-    warm_up(setup.complete, is_sampled(setup.algorithm), setup.algorithm.simultaneous)
+    warm_up(setup.complete, is_sampled(setup.algorithm), setup.algorithm.simultaneous, is_swept(subgame, setup))
     return Driver(subgame, setup)
 
 
 @functools.cache
-def warm_up(complete: bool = False, sampled: bool = False, simultaneous: bool = False) -> None:
+def warm_up(
+    complete: bool = False, sampled: bool = False, simultaneous: bool = False, only_swept: bool = False
+) -> None:
     """Compile or load every kernel that solving and measuring use, so that no clock counts that time."""
     algorithm = Algorithm("es-mccfr" if sampled else "cfr+", simultaneous=simultaneous)
     with Interrupt(held=False):
-        with running_beside_compiler(f"from {__name__} import _warm_measuring; _warm_measuring({complete})"):
-            _smallest_driver(algorithm, complete).step(1)
-        _warm_measuring(complete)
+        with running_beside_compiler(f"from {__name__} import _help_compile; _help_compile({complete})"):
+            _smallest_driver(_SMALLEST if only_swept else _SMALLEST_WALKED, algorithm, complete).step(1)
+        _warm_the_rest(complete)
 
 
-def _smallest_driver(algorithm: Algorithm, complete: bool) -> Driver:
-    return Driver(Subgame(_SMALLEST), Setup(algorithm, complete, 1 << 24, 1))
+def _smallest_driver(game: Game, algorithm: Algorithm, complete: bool) -> Driver:
+    return Driver(Subgame(game), Setup(algorithm, complete, 1 << 24, 1))
 
 
-def _warm_measuring(complete: bool) -> None:
+def _help_compile(complete: bool) -> None:
     # Best responses go first: meanwhile the other process compiles the kernels that plant a tree.
     first, row, edges = np.zeros(2, np.int32), np.zeros(1, np.int32), np.zeros(0, np.int32)
     weights = np.zeros((0, ROW_MULTIPLE), np.float64 if complete else np.float32)
     no_moves = PolicyTree(first, row, edges, edges, np.zeros(0), weights)
     BestResponder(Subgame(_SMALLEST), [no_moves, no_moves]).value(0, True)
-    driver = _smallest_driver(Algorithm("cfr+"), complete)
+    _warm_the_rest(complete)
+
+
+def _warm_the_rest(complete: bool) -> None:
+    driver = _smallest_driver(_SMALLEST, Algorithm("cfr+"), complete)
     driver.measure()
-    if not complete:
+    if complete:
+        driver.step(1)
+    else:
         driver.state.trainers[0].repack()
 
 

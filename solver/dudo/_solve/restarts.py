@@ -29,26 +29,24 @@ _FOR_TWO = Thresholds(
     retry=0.15,
     exploiter_every=5,
     easing_in=0.1,
+    quickening=0.01,
     spacing=0.04,
 )
-# A duel of few bids may be solved within a few checks, and soonest with a lean tree.
-_FEW_BIDS_AT_FIRST = Thresholds(
+# A small tree can afford to explore more and to drop less.
+_FOR_FEW_BIDS = Thresholds(
     every=14,
-    gain=9e-5,
-    power=1.3,
+    gain=3e-6,
+    power=1.4,
     exploiter_gain=0.1,
-    use=0.1,
-    exploiter_use=0.05,
-    exploiter_prior=0.012,
-    tremble=5e-5,
-    grace=23,
+    use=0.03,
+    exploiter_use=5e-3,
+    exploiter_prior=0.1,
+    tremble=0.08,
+    grace=40,
     retry=0.2,
     easing_in=0.02,
+    quickening=1e-4,
     spacing=0.04,
-)
-# If it is not, its tree can afford to explore more and to drop less.
-_FEW_BIDS_LATER = replace(
-    _FEW_BIDS_AT_FIRST, gain=3e-6, power=1.4, use=0.03, exploiter_use=5e-3, exploiter_prior=0.1, tremble=0.08, grace=40
 )
 _FOR_MORE = Thresholds(
     every=10,
@@ -101,8 +99,7 @@ class RestartSchedule:
             return _AMONG_MODELS if subgame.hero is None else _for_hero(subgame.coarseness)
         small, boost = smallness(game), _NUDGE**self.nudges
         if game.seats == 2:
-            at_first = not self.nudges and self.next_check < FIRST_CHECK * small
-            usual = _between(_FOR_TWO, _FEW_BIDS_AT_FIRST if at_first else _FEW_BIDS_LATER, share_of_few_bids(game))
+            usual = _between(_FOR_TWO, _FOR_FEW_BIDS, share_of_few_bids(game))
             return replace(usual, tremble=min(usual.tremble * boost**0.5, _MOST_TREMBLE))
         others = game.seats - 1
         return replace(

@@ -6,6 +6,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of
 from dudo._solve.algorithm import (
@@ -19,16 +21,20 @@ from dudo._solve.algorithm import (
 )
 from dudo._solve.limits import check_count, check_memory, check_threads, describe_size
 from dudo._solve.sizing import UNCOUNTED_BYTES, complete_size, overhead
+from dudo._solve.subgame import Subgame
 
 TREES = ("auto", "complete", "grown")
 _FOR_TWO = Algorithm("dcfr", alpha=1.4, beta=0.3, gamma=7)
 # Earlier defaults for grown trees, whose checkpoints go on as they began.
 _FORMERLY = (Algorithm("dcfr", gamma=5), Algorithm("dcfr", alpha=1.2, gamma=6), Algorithm("pcfr+", gamma=5))
-_FOR_FEW_BIDS_LESS = {"alpha": 0.15, "beta": 0.4}
+_FOR_FEW_BIDS = Algorithm("dcfr", alpha=1.25, beta=-0.1, gamma=7)  # a short solve must forget sooner
 _FOR_MORE = Algorithm("pcfr+", gamma=8)
 _FOR_COMPLETE = Algorithm("dcfr", gamma=5, prediction=0.15)
+_FOR_ROUGH = Algorithm("dcfr", gamma=4)  # A prediction pays for its row only on the way to a tighter target.
+_ROUGH_FROM, _MOST_SWEPT_AT_ANY_TARGET = 3e-4, 80_000  # a target, and numbers in a row of the tree
 _MANY_BIDS, _FEW_BIDS = 36, 12
 _MOST_NODES = 2**31 - 1
+_MOST_SWEPT = 500_000  # numbers in a row of the tree; a sweep's copy of them fits in the uncounted memory
 # Below each target, a complete tree of up to so many nodes gets there sooner. The last is past float32's reach.
 _COMPLETE_IS_FASTER = ((3e-5, 20_000), (5e-7, 1_000_000))
 
@@ -41,6 +47,7 @@ class Setup:
     threads: int | None  # None for the default
     horizon: int = USUAL_HORIZON  # the iterations over which a named algorithm's constants change
     seed: int = 0
+    rough: bool = False  # whether the tree is complete only because that is the quickest way to a loose target
 
     @property
     def rows(self) -> int:
@@ -68,6 +75,14 @@ def share_of_few_bids(game: Game) -> float:
     return min(math.log(smallness(game), _MANY_BIDS / _FEW_BIDS), 1.0)
 
 
+def is_swept(subgame: Subgame, setup: Setup) -> bool:
+    """Whether the iterations go by groups of histories, not by a walk."""
+    is_plain = subgame.game.seats == 2 and subgame.seeks_equilibrium and not subgame.locks
+    if not (is_plain and setup.complete) or is_sampled(setup.algorithm):
+        return False
+    return complete_size(subgame.game, subgame.state, subgame.seat).row_numbers <= _MOST_SWEPT
+
+
 def check_game(game: Any) -> None:
     if not isinstance(game, Game):
         raise DudoError(f"expected a dudo.Game, such as Game(dice=(2, 1)), not a {type(game).__name__}")
@@ -76,9 +91,10 @@ def check_game(game: Any) -> None:
 def _default_algorithm(game: Game, complete: bool) -> Algorithm:
     if complete or game.seats > 2:
         return _FOR_COMPLETE if complete else _FOR_MORE
-    haste = share_of_few_bids(game)  # A solve of a few hundred iterations must forget sooner.
-    changes = {name: round(getattr(_FOR_TWO, name) - fall * haste, 2) for name, fall in _FOR_FEW_BIDS_LESS.items()}
-    return replace(_FOR_TWO, **changes)
+    share = share_of_few_bids(game)
+    many, few = np.array([(each.alpha, each.beta) for each in (_FOR_TWO, _FOR_FEW_BIDS)])
+    alpha, beta = (round(float(each), 2) for each in many + (few - many) * share)
+    return replace(_FOR_TWO, alpha=alpha, beta=beta)
 
 
 def default_setups(game: Game, chosen: Setup) -> list[Setup]:
@@ -87,8 +103,28 @@ def default_setups(game: Game, chosen: Setup) -> list[Setup]:
     return [
         chosen,
         replace(chosen, complete=other, algorithm=_default_algorithm(game, other)),
+        replace(chosen, complete=True, algorithm=_FOR_ROUGH, rough=True),
         *(replace(chosen, complete=False, algorithm=algorithm) for algorithm in _FORMERLY),
     ]
+
+
+def swept_if_sooner(subgame: Subgame, chosen: Setup, target: float | None) -> Setup:
+    """In place of a default setup: a complete tree so small that sweeping it meets any target sooner than growing one.
+
+    Matches and advice do without, since they grow trees anyway and would have to compile for both kinds.
+    """
+    rough = target is not None and target >= _ROUGH_FROM
+    swept = replace(chosen, complete=True, algorithm=_FOR_ROUGH if rough else _FOR_COMPLETE, rough=rough)
+    if not target or chosen.complete or not is_swept(subgame, swept):
+        return chosen
+    size = complete_size(subgame.game, subgame.state, subgame.seat)
+    fits = size.row_numbers <= _MOST_SWEPT_AT_ANY_TARGET and size.memory(swept.rows) <= chosen.memory
+    return swept if fits and not _has_one_move(subgame.game, subgame.state) else chosen
+
+
+def _has_one_move(game: Game, state: int) -> bool:
+    """A complete tree has no node for a forced call."""
+    return state != 0 and len(bidding_of(game).legal(state)) == 1
 
 
 def choose_setup(
@@ -124,7 +160,7 @@ def choose_setup(
         iterations or USUAL_HORIZON,
         check_count("seed", seed, least=0),
     )
-    if turn[0] and len(bidding_of(game).legal(turn[0])) == 1:  # A complete tree has no node for a forced call.
+    if _has_one_move(game, turn[0]):
         return replace(setup, algorithm=_default_algorithm(game, False), complete=False)
     only_complete = is_sampled(setup.algorithm) or setup.algorithm.simultaneous
     if only_complete and not complete:

@@ -23,7 +23,7 @@ from dudo._solve.givens import check_givens, subgame_to_solve
 from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import check_limits
 from dudo._solve.progress import progress_callback
-from dudo._solve.setup import choose_setup, default_setups
+from dudo._solve.setup import choose_setup, default_setups, swept_if_sooner
 from dudo._storage.atomic import check_writable
 from dudo._storage.folder import only_run
 from dudo._storage.solution import Solution
@@ -120,6 +120,8 @@ def solve_round(
                 setups = [each for each in setups if each.complete == setup.complete]
             driver = load_checkpoint(checkpoint, subgame, setups)
         else:
+            if work is None and method.get("algorithm") is None and method.get("tree", "auto") == "auto":
+                setup = swept_if_sooner(subgame, setup, limits.target)
             driver = warmed_driver(subgame, setup)
         stopped = driver.run(limits, report, functools.partial(save_checkpoint, checkpoint) if checkpoint else None)
     with Interrupt() as interrupt:

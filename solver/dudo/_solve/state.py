@@ -20,9 +20,11 @@ from dudo._engine.cfr.gadget import Gadget
 from dudo._engine.cfr.packing import split_rows
 from dudo._engine.cfr.regret_matching import adopt_pending
 from dudo._engine.cfr.sampling import Sample, run_sampled
+from dudo._engine.cfr.sweep import Sweep
 from dudo._engine.cfr.trainer import Trainer
 from dudo._engine.cfr.user_update import compile_update
 from dudo._engine.growth.low_bids import low_bid_levels, low_bid_tables
+from dudo._engine.growth.openings import lagging_openings
 from dudo._engine.jit.simd import LANES
 from dudo._engine.tree import AVERAGE, NODE, SETTINGS, WEIGHTS, Tree
 from dudo._engine.workspace import EXPLOITER, RESTRICTED
@@ -30,7 +32,7 @@ from dudo._errors import DudoError
 from dudo._policy.tree import PolicyTree
 from dudo._solve.algorithm import constants_at, functions_in, is_sampled
 from dudo._solve.restarts import RestartSchedule
-from dudo._solve.setup import Setup
+from dudo._solve.setup import Setup, is_swept
 from dudo._solve.sizing import complete_size, overhead
 from dudo._solve.subgame import Subgame
 from dudo._solve.threads import Result, ThreadPool
@@ -39,6 +41,7 @@ from dudo._solve.varying import VaryingConstants
 _TREE_SHARE = 0.42  # of the memory budget; the rest is for repacking, frozen copies and the result
 # Numbers in a row of a tree. Measuring a smaller one is mostly Python, which threads only slow down.
 _THREADS_FROM, _MEASURING_THREADS_FROM = 5_000, 100_000
+_OPENINGS_FROM = 400  # iterations; a rougher strategy is had sooner without them
 _WORK_PER_SECOND = 1e9
 _BATCH_SECONDS = 0.25
 _PYTHON_SECONDS = 3e-5  # for an iteration that is started on its own
@@ -61,6 +64,8 @@ class SolverState:
         self.subgame, self.setup = subgame, setup
         self.is_duel = subgame.game.seats == 2 and not setup.complete and subgame.seeks_equilibrium
         self._selfish = not setup.complete and subgame.model is not None and subgame.hero is None
+        self._is_swept = is_swept(subgame, setup)
+        self._sweep: Sweep | None = None  # It is made by the first step, after any checkpoint has been restored.
         self._hero = None if setup.complete else subgame.hero
         trained = subgame if setup.complete else subgame.standardised()
         self._tables, self._caps = trained.tables(np.float64 if setup.complete else np.float32), trained.caps
@@ -133,6 +138,12 @@ class SolverState:
         if self._caps is not None and self.subgame.hero is not None:
             self.trainers[0].gadget = Gadget(self._tables, 1 - self.subgame.hero, self._caps)
 
+    def explore_openings(self) -> None:
+        """In a duel, have the first seat's restricted strategy look into the openings that its exploiter prefers."""
+        if self.is_duel and self.age >= _OPENINGS_FROM:
+            own, other = self.trainers[self.subgame.seat], self.trainers[1 - self.subgame.seat]
+            own.explore_openings(lagging_openings(self._tables, own.tree, other.tree))
+
     def _strategies(self) -> list[list[list[bool]]]:
         """`[tree, seat, kind]`: whether a tree holds a seat's restricted strategy, and whether its exploiter."""
         seats = range(self.subgame.game.seats)
@@ -143,6 +154,8 @@ class SolverState:
 
     def step(self, iterations: int) -> None:
         algorithm, tree = self.setup.algorithm, self.trainers[0].tree
+        if self._is_swept and not self._sweep:
+            self._sweep = Sweep(self._tables, tree)
         if is_sampled(algorithm):
             run_sampled(self._tables, tree, Sample(self._tables, tree, self.setup.seed), iterations)
         elif self._varying or algorithm.simultaneous:
@@ -150,14 +163,21 @@ class SolverState:
                 if self._varying:
                     self._varying.apply(t, [trainer.tree.settings for trainer in self.trainers])
                 self._train(1)
-                if algorithm.simultaneous:
+                if algorithm.simultaneous and self._sweep:
+                    self._sweep.adopt_pending()
+                elif algorithm.simultaneous:
                     adopt_pending(self._tables, tree)
         else:
             self._train(iterations)
+        if self._sweep:
+            self._sweep.store()
         if self._user_update:
             self._check_user_update()
 
     def _train(self, iterations: int) -> None:
+        if self._sweep:
+            self._earlier_work += self._sweep.run(iterations) / _WORK_PER_SECOND
+            return
         pool = self._threads(_THREADS_FROM)
         steps = [functools.partial(trainer.step, iterations, pool, self._thread_count) for trainer in self.trainers]
         if pool and self.is_duel:
@@ -181,8 +201,9 @@ class SolverState:
         trainers = self.trainers if self.is_duel else self.trainers * self.subgame.game.seats
         row = WEIGHTS if current else AVERAGE
         kinds = [RESTRICTED if self._hero in (None, seat) else EXPLOITER for seat in range(len(trainers))]
+        shared = not self.is_duel and self._threads(_MEASURING_THREADS_FROM) is not None
         return self._each(
-            [functools.partial(each.freeze, seat, kinds[seat], row) for seat, each in enumerate(trainers)]
+            [functools.partial(each.freeze, seat, kinds[seat], row, shared) for seat, each in enumerate(trainers)]
         )
 
     def exploiters(self) -> tuple[PolicyTree, ...] | None:
@@ -190,7 +211,9 @@ class SolverState:
         if not self.is_duel:
             return None
         trainers = enumerate(self.trainers)
-        return self._each([functools.partial(each.freeze, 1 - seat, EXPLOITER, AVERAGE) for seat, each in trainers])
+        return self._each(
+            [functools.partial(each.freeze, 1 - seat, EXPLOITER, AVERAGE, False) for seat, each in trainers]
+        )
 
     def measure(self, iterations: int, current: bool = False) -> Measurement:
         policies, depth = self.policies(current), self.depth
@@ -206,7 +229,7 @@ class SolverState:
         for number, tree in enumerate(trees):
             arrays[f"tree{number}_nodes"] = tree.nodes[: tree.used["nodes"]].view(np.int32)
             arrays |= {f"tree{number}_row{index}": row for index, row in enumerate(tree.filled)}
-            arrays[f"tree{number}_slots"] = tree.slots
+            arrays[f"tree{number}_slots"], arrays[f"tree{number}_openings"] = tree.slots, tree.opening_tremble
         return {
             "tree_format": 2,
             "work": self.work,
@@ -233,6 +256,7 @@ class SolverState:
             for index, row in enumerate(tree.filled):
                 row[:] = arrays.pop(f"tree{number}_row{index}")
             tree.slots[...] = arrays[f"tree{number}_slots"]
+            tree.opening_tremble[:] = arrays.get(f"tree{number}_openings", 0.0)
             trainer.fit_workspaces(1)
 
     def _threads(self, least: int) -> ThreadPool | None:

@@ -22,11 +22,10 @@ from dudo._engine.jit.simd import (
 )
 from dudo._engine.tables import GameTables
 from dudo._engine.tree import LOCKED, PENDING, REGRETS, WEIGHTS, Tree, is_complete, slot_row
-from dudo._engine.workspace import RESTRICTED, Workspace, live_at, note_reach
+from dudo._engine.workspace import AHEAD, RESTRICTED, Workspace, live_at, note_reach
 from dudo._policy.tree import NONE
 
 _EMPTY = 1e-30  # a hand whose weights add up to less has no preference
-AHEAD = 1024  # numbers. Rows lie in the order of the walk, which asks for those this far on before it needs them.
 _NODES_AHEAD = 48
 # For a grown tree and a complete one. Only ratios matter, and these keep an average clear of both ends of its range.
 AVERAGE_UNIT, MOST_AVERAGE_WEIGHT = (1e-3, 1.0), (1e25, 1e280)
@@ -129,7 +128,7 @@ def update_regrets(tree: Tree, workspace: Workspace, first: int, moves: int, wid
         regrets = shifted(row_at(tree.pool, REGRETS if predicts else WEIGHTS), workspace.places[move])
         if settings.user_update:
             for hand in range(0, width, LANES):
-                store(value, hand, load(value, hand) - load(mean, hand))
+                store(value, hand, (load(value, hand) - load(mean, hand)) * pace)
             call_row_function(settings.user_update, regrets, value, width, tree.used.iteration)
         else:
             for hand in range(0, width, LANES):

@@ -69,13 +69,7 @@ class Trainer:
         if self._thresholds is None:
             complete(tables, tree)
         else:
-            moves = [*(LOWEST_ON_FACE - face for face in range(int(tables.facts["faces"]))), *first_moves]
-            kinds = np.flatnonzero(tree.plays[int(tables.facts["seat"])]).tolist()
-            self.fit_workspaces(1, len(kinds) * len(moves))
-            workspace = self._workspaces[0]
-            workspace.candidates[: len(kinds) * len(moves)] = [(np.inf, ROOT, k, move) for k in kinds for move in moves]
-            workspace.job["candidates"] = len(kinds) * len(moves)
-            self._expand(must=True)
+            self._add_at_root([*(LOWEST_ON_FACE - face for face in range(int(tables.facts["faces"]))), *first_moves])
         if len(tables.lock_row):
             # Each move may bring a call and a reply on each face, for both kinds of strategy.
             moves_fixed = int((tables.lock_row != NONE).sum() + (tables.lock_next != NONE).sum())
@@ -84,6 +78,13 @@ class Trainer:
             tree.resize(len(tree.nodes) + nodes, tree.room[1] + vectors)
             plant_locks(tables, tree)
         self.fit_workspaces(1)
+
+    def explore_openings(self, tremble: np.ndarray) -> None:
+        """Hold each first move that has a `tremble[move]`, and grow as if it were played that much more often."""
+        self.tree.opening_tremble[:] = tremble
+        if tremble.any():
+            self._add_at_root(np.flatnonzero(tremble).tolist(), must=False)
+            self.fit_workspaces(1)
 
     def first_move_values(self, tables: GameTables) -> tuple[list[int], np.ndarray]:
         """The first decision's restricted moves, and their counterfactual values `[move, padded hands]`.
@@ -108,9 +109,9 @@ class Trainer:
             if thresholds and batch == until_expansion:
                 self._grow(thresholds, helpers, threads)
 
-    def freeze(self, seat: int, kind: int, row: int) -> PolicyTree:
-        """A shared tree's seats may be frozen on several threads at once."""
-        workspace = self._workspaces[0] if self._paired else Workspace(self.tables, int(self.tree.used["depth"]), 4)
+    def freeze(self, seat: int, kind: int, row: int, shared: bool) -> PolicyTree:
+        """`shared` says that other threads may be freezing this tree's other seats."""
+        workspace = Workspace(self.tables, int(self.tree.used["depth"]), 4) if shared else self._workspaces[0]
         return freeze(self.tables, self.tree, workspace, seat, kind, row)
 
     def repack(self) -> None:
@@ -130,6 +131,14 @@ class Trainer:
             self._work_done = self.work
             size = (depth + 4, rows + rows // 2, max(2 * candidates, len(workspace.candidates)))
             self._workspaces = [Workspace(self.tables, *size) for _ in range(max(count, len(self._workspaces)))]
+
+    def _add_at_root(self, moves: Sequence[int], must: bool = True) -> None:
+        kinds = np.flatnonzero(self.tree.plays[int(self.tables.facts["seat"])]).tolist()
+        self.fit_workspaces(1, len(kinds) * len(moves))
+        workspace = self._workspaces[0]
+        workspace.candidates[: len(kinds) * len(moves)] = [(np.inf, ROOT, k, move) for k in kinds for move in moves]
+        workspace.job["candidates"] = len(kinds) * len(moves)
+        self._expand(must)
 
     def _parts(self) -> int:
         """How finely threads share a walk. It depends on the tree alone, because the order of the sums does."""

@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from dudo._engine.cfr.regret_matching import AHEAD, expect, narrow_reach, normalise, update_regrets
+from dudo._engine.cfr.regret_matching import expect, narrow_reach, normalise, update_regrets
 from dudo._engine.cfr.tasks import JOIN, SMALLEST_TASK, SPLIT, WHOLE, Tasks, post_task
 from dudo._engine.growth.candidates import review, review_call, review_model
 from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
-from dudo._engine.jit.simd import LANES, load, prefetch, row_at, spread, store
+from dudo._engine.jit.simd import LANES, prefetch, row_at
 from dudo._engine.model import follow_model, model_node_after, tally_leaf, tally_raises_off_tree
 from dudo._engine.showdown import others_reach, pay_out, tally_ending, weigh_worlds
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import AVERAGE, LOCKED, WEIGHTS, Tree, is_complete, slot_row
+from dudo._engine.tree import AVERAGE, LOCKED, ROOT, WEIGHTS, Tree, is_complete, slot_row
 from dudo._engine.workspace import (
     EXPLOITER,
     LEARNED,
@@ -23,16 +23,17 @@ from dudo._engine.workspace import (
     NOWHERE,
     RESTRICTED,
     Workspace,
+    add_reach,
     add_scaled,
     every_hand,
     fill,
-    live_at,
     reach_at_depth,
 )
 from dudo._policy.tree import NONE
 
 _NEGLIGIBLE = 1e-13  # a grown tree skips what the other seats reach less often than this
 _EASING_START = 100  # iterations, so that the first moves ease in too
+_QUICK_TURNS = 1, 3  # by kind
 WORK_PER_NODE = 48  # in hands
 
 
@@ -70,14 +71,15 @@ def walk(
         # A complete tree is also walked where the other seats never come, for the average. All values there are zero.
         is_met = not is_complete(tree) or others_reach(tables, workspace, me) > 0
         job.tally += 1
+        pace = _node_pace(tree, node, kind)
         while child != NONE:
             slot = as_int(tree.nodes[child].slot[kind])
             if slot != NONE:
                 if own != NOWHERE:
-                    _follow_own_move(tables, tree, workspace, slot, own, moves, depth, free)
+                    _follow_own_move(tables, tree, workspace, child, own, moves, depth, free)
                 value, goes_on = row_at(workspace.values, first + moves), tree.nodes[child].child != NONE
                 workspace.places[first + moves] = slot * LANES
-                workspace.paces[first + moves] = _pace(tree, child) if moves and kind == RESTRICTED else 1.0
+                workspace.paces[first + moves] = pace * _easing(tree, child) if moves and kind == RESTRICTED else pace
                 moves += 1
                 for line in range(0, 0 if is_complete(tree) else width, 2 * LANES):  # for `expect`
                     prefetch(slot_row(tree, slot, row), line)
@@ -183,7 +185,18 @@ def _expands(tree: Tree, workspace: Workspace) -> bool:
 
 
 @inlined
-def _pace(tree: Tree, node: int) -> float:
+def _node_pace(tree: Tree, node: int, kind: int) -> float:
+    """The weight of this iteration's regrets. At the first turns, the large early ones would hold a strategy still."""
+    if not is_complete(tree):
+        for _ in range(_QUICK_TURNS[kind]):
+            if node == ROOT:
+                return max(tree.used.iteration * tree.settings.quickening, 1.0)
+            node = as_int(tree.nodes[node].parent)
+    return 1.0
+
+
+@inlined
+def _easing(tree: Tree, node: int) -> float:
     """How much of its regret a restricted move takes in.
 
     A new one looks better than it is until the replies to it are trained, and a rush into it would spoil the average.
@@ -224,23 +237,17 @@ def _end(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free: 
 
 @inlined
 def _follow_own_move(
-    tables: GameTables, tree: Tree, workspace: Workspace, slot: int, own: int, seen: int, depth: int, free: int
+    tables: GameTables, tree: Tree, workspace: Workspace, child: int, own: int, seen: int, depth: int, free: int
 ) -> None:
     """An expansion pass pretends that a move is played a little: it catches on only once the play after it is good."""
-    job = workspace.job
+    job, below, slip = workspace.job, tree.nodes[child], 0.0
+    slot = as_int(below.slot[job.kind])
     onward = workspace.at[job.seat, job.kind] = reach_at_depth(tables, depth, job.kind)
-    _narrow(
-        tree,
-        workspace,
-        slot,
-        own,
-        onward,
-        seen,
-        free,
-        tree.settings.tremble[job.kind] if _expands(tree, workspace) else 0.0,
-    )
+    if _expands(tree, workspace) and job.kind == RESTRICTED:
+        slip = tree.settings.tremble + (tree.opening_tremble[below.move] if below.parent == ROOT else 0.0)
+    _narrow(tree, workspace, slot, own, onward, seen, free, slip)
     if not _expands(tree, workspace) and job.phase != SPLIT:
-        _add_to_average(tree, workspace, slot, onward, tree.settings.average_weight)
+        add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, onward, tree.settings.average_weight)
 
 
 @inlined
@@ -250,16 +257,6 @@ def _narrow(
     """Follow a move of a node that `normalise` has seen to, with `seen` of its moves before this one."""
     weights = slot_row(tree, slot, AVERAGE if _expands(tree, workspace) else WEIGHTS)
     narrow_reach(workspace, before, after, weights, free, seen == 0 or is_complete(tree), slip)
-
-
-@inlined
-def _add_to_average(tree: Tree, workspace: Workspace, slot: int, reach: int, weight: float) -> None:
-    average, row = slot_row(tree, slot, as_int(AVERAGE)), row_at(workspace.reach, reach)
-    live, factor = row_at(workspace.live, reach), spread(average, weight)
-    for vector in range(workspace.lives[reach]):
-        hand = live_at(live, vector, row)
-        store(average, hand, load(average, hand) + load(row, hand) * factor)
-        prefetch(average, hand + AHEAD)
 
 
 @inlined
@@ -290,7 +287,7 @@ def _follow_move(
     if averages and not job.expanding and job.phase != SPLIT:
         weight = tree.settings.exploiter_weight if kind == EXPLOITER else tree.settings.average_weight
         if weight:
-            _add_to_average(tree, workspace, slot, after, weight)
+            add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, after, weight)
     return after
 
 

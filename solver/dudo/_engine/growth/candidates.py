@@ -9,7 +9,7 @@ from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, total
 from dudo._engine.model import clear_reach, model_node_after, model_share, tally_leaf
 from dudo._engine.showdown import EXACT, pay_out, tally_ending, weigh_worlds
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import AVERAGE, Tree, find_child, slot_row
+from dudo._engine.tree import AVERAGE, ROOT, Tree, find_child, slot_row
 from dudo._engine.workspace import (
     EXPLOITER,
     RESTRICTED,
@@ -161,6 +161,7 @@ def review(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free
         below = tree.nodes[child]
         if below.slot[kind] != NONE:
             needed = seen == 0 or below.locked != 0 or (kind == EXPLOITER and below.slot[RESTRICTED] != NONE)
+            needed = needed or (node == ROOT and tree.opening_tremble[below.move] > 0)
             if not needed and tree.used.iteration - below.since[kind] >= settings.grace:
                 average, use = slot_row(tree, below.slot[kind], AVERAGE), spread(weight, 0)
                 for hand in range(0, width, LANES):
