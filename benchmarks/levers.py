@@ -22,9 +22,9 @@ from benchmarks.case import Result, Row, compile_kernels, dice_name, duration, s
 from benchmarks.release import PRESENT, run_on
 from dudo._engine import workspace
 from dudo._engine.cfr import regret_matching, trainer, walk
-from dudo._engine.growth import low_bids
+from dudo._engine.growth import low_bids, openings
 from dudo._engine.jit.compiling import inlined
-from dudo._solve import restarts, setup, state
+from dudo._solve import restarts, setup
 from dudo._solve.driver import Driver
 from dudo._solve.setup import choose_setup
 from dudo._solve.subgame import Subgame
@@ -75,7 +75,7 @@ def _no_sweep() -> AbstractContextManager[object]:
 
 
 def _no_openings() -> AbstractContextManager[object]:
-    return mock.patch.object(state, "_OPENINGS_FROM", np.inf)
+    return mock.patch.object(openings, "_LEAST_LAG", 1.0)
 
 
 _DUEL, _SIX, _SMALL = dudo.Game((5, 5)), dudo.Game((5,) * 6), dudo.Game((1, 1), "openspiel")
@@ -84,8 +84,7 @@ _MIDDLING, _SIX_DICE = dudo.Game((4, 2)), dudo.Game((3, 3))
 _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, object]]] = [
     ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 12}),
     ("exploring", partial(_duel_with, tremble=1e-9), _MIDDLING, {"iterations": 1200}),
-    ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 2400}),
-    ("quickening the first turns", partial(_duel_with, quickening=1e-9), _SIX_DICE, {"iterations": 2400}),
+    ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 4000}),
     ("easing in", partial(_duel_with, easing_in=0.0), _MIDDLING, {"iterations": 1200}),
     ("spacing the expansions", partial(_duel_with, spacing=0.0), _MIDDLING, {"iterations": 1200}),
     ("live hands", _every_hand_live, _DUEL, {"iterations": 300}),

@@ -52,7 +52,7 @@ SETTINGS = np.dtype(
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
         ("exploiter_weight", np.float64),  # the same for an exploiter's average
-        *((name, np.float64) for name in ("tremble", "easing_in", "quickening")),  # as in `Thresholds`
+        *((name, np.float64) for name in ("tremble", "easing_in")),  # as in `Thresholds`
         *((name, np.float64, 2) for name in ("least_gain", "least_use", "prior_share")),  # by kind
         *((name, np.float64) for name in ("most_share", "retry", "next_gain", "least_chance", "edge", "optimism")),
     ]

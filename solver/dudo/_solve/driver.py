@@ -156,7 +156,8 @@ class Driver:
     def _check(self) -> None:
         measured = self._keep_if_best()
         self._follow(self.schedule.after_check(measured / self.subgame.payoff_scale, self.state.may_restart))
-        self.state.explore_openings()
+        if self.schedule.explores_openings:
+            self.state.explore_openings()
 
     def _follow(self, schedule: RestartSchedule) -> None:
         self.schedule = schedule

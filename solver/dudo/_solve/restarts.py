@@ -29,7 +29,6 @@ _FOR_TWO = Thresholds(
     retry=0.15,
     exploiter_every=5,
     easing_in=0.1,
-    quickening=0.01,
     spacing=0.04,
 )
 # A small tree can afford to explore more and to drop less.
@@ -45,7 +44,6 @@ _FOR_FEW_BIDS = Thresholds(
     grace=40,
     retry=0.2,
     easing_in=0.02,
-    quickening=1e-4,
     spacing=0.04,
 )
 _FOR_MORE = Thresholds(
@@ -82,6 +80,7 @@ _HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of oth
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
 _SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
+_OPENINGS_MATTER = 4e-3  # a rougher strategy gains more from the openings that it has
 _GOOD_ENOUGH = 1e-5  # to keep the trees for good; float32 would stall them soon after anyway
 
 
@@ -92,6 +91,10 @@ class RestartSchedule:
     stalls: int = 0
     next_check: int = FIRST_CHECK  # in iterations of this attempt
     lowest: float | None = None  # exploitability at the checks so far
+
+    @property
+    def explores_openings(self) -> bool:
+        return self.nudges > 0 or (self.lowest or math.inf) < _OPENINGS_MATTER
 
     def thresholds(self, subgame: Subgame) -> Thresholds:
         game = subgame.game

@@ -41,7 +41,6 @@ from dudo._solve.varying import VaryingConstants
 _TREE_SHARE = 0.42  # of the memory budget; the rest is for repacking, frozen copies and the result
 # Numbers in a row of a tree. Measuring a smaller one is mostly Python, which threads only slow down.
 _THREADS_FROM, _MEASURING_THREADS_FROM = 5_000, 100_000
-_OPENINGS_FROM = 400  # iterations; a rougher strategy is had sooner without them
 _WORK_PER_SECOND = 1e9
 _BATCH_SECONDS = 0.25
 _PYTHON_SECONDS = 3e-5  # for an iteration that is started on its own
@@ -140,7 +139,7 @@ class SolverState:
 
     def explore_openings(self) -> None:
         """In a duel, have the first seat's restricted strategy look into the openings that its exploiter prefers."""
-        if self.is_duel and self.age >= _OPENINGS_FROM:
+        if self.is_duel:
             own, other = self.trainers[self.subgame.seat], self.trainers[1 - self.subgame.seat]
             own.explore_openings(lagging_openings(self._tables, own.tree, other.tree))
 

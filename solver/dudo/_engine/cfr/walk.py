@@ -33,7 +33,6 @@ from dudo._policy.tree import NONE
 
 _NEGLIGIBLE = 1e-13  # a grown tree skips what the other seats reach less often than this
 _EASING_START = 100  # iterations, so that the first moves ease in too
-_QUICK_TURNS = 1, 3  # by kind
 WORK_PER_NODE = 48  # in hands
 
 
@@ -71,7 +70,6 @@ def walk(
         # A complete tree is also walked where the other seats never come, for the average. All values there are zero.
         is_met = not is_complete(tree) or others_reach(tables, workspace, me) > 0
         job.tally += 1
-        pace = _node_pace(tree, node, kind)
         while child != NONE:
             slot = as_int(tree.nodes[child].slot[kind])
             if slot != NONE:
@@ -79,7 +77,7 @@ def walk(
                     _follow_own_move(tables, tree, workspace, child, own, moves, depth, free)
                 value, goes_on = row_at(workspace.values, first + moves), tree.nodes[child].child != NONE
                 workspace.places[first + moves] = slot * LANES
-                workspace.paces[first + moves] = pace * _easing(tree, child) if moves and kind == RESTRICTED else pace
+                workspace.paces[first + moves] = _pace(tree, child) if moves and kind == RESTRICTED else 1.0
                 moves += 1
                 for line in range(0, 0 if is_complete(tree) else width, 2 * LANES):  # for `expect`
                     prefetch(slot_row(tree, slot, row), line)
@@ -185,18 +183,7 @@ def _expands(tree: Tree, workspace: Workspace) -> bool:
 
 
 @inlined
-def _node_pace(tree: Tree, node: int, kind: int) -> float:
-    """The weight of this iteration's regrets. At the first turns, the large early ones would hold a strategy still."""
-    if not is_complete(tree):
-        for _ in range(_QUICK_TURNS[kind]):
-            if node == ROOT:
-                return max(tree.used.iteration * tree.settings.quickening, 1.0)
-            node = as_int(tree.nodes[node].parent)
-    return 1.0
-
-
-@inlined
-def _easing(tree: Tree, node: int) -> float:
+def _pace(tree: Tree, node: int) -> float:
     """How much of its regret a restricted move takes in.
 
     A new one looks better than it is until the replies to it are trained, and a rush into it would spoil the average.

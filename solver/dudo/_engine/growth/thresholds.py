@@ -34,7 +34,6 @@ class Thresholds:
     optimism: float = 0.0  # the same, in scoring a move that the tree lacks
     exploiter_every: int = 1  # iterations between those that join an exploiter's average, which only steers growth
     easing_in: float = 0.0  # a new restricted move learns slowly for this share of the iterations so far
-    quickening: float = 0.0  # regrets at the first turns weigh this many times the iteration, once that is over 1
     spacing: float = 0.0  # expansion passes grow up to this share of the iterations apart
 
     def until_expansion(self, iteration: int) -> int:
@@ -45,8 +44,8 @@ class Thresholds:
     def apply(self, settings: np.ndarray) -> None:
         for name in ("honest", "grace", "retry", "most_share", "next_gain", "edge", "optimism", "exploiter_every"):
             settings[name] = getattr(self, name)
-        settings["easing_in"], settings["quickening"] = self.easing_in, self.quickening
-        settings["tremble"], settings["deterrent"] = self.tremble, not settings["selfish"]
+        settings["tremble"], settings["easing_in"] = self.tremble, self.easing_in
+        settings["deterrent"] = not settings["selfish"]
         settings["prior_share"] = 0.0, self.exploiter_prior
 
     def apply_at(self, settings: np.ndarray, iteration: int, pressure: float) -> None:
