@@ -61,6 +61,7 @@ def who_is_ahead(game: dudo.Game, target: float, seconds: float, most_seconds: f
         return not bounds[0] <= 0 <= bounds[1]
 
     def stop_when_settled(progress: Any) -> None:
+        print(f"  {duration(progress.seconds)}, {progress.iterations:,} iterations: {progress}", flush=True)
         if is_settled(progress.bounds) and (progress.exploitability <= target or progress.seconds > seconds):
             raise KeyboardInterrupt
 

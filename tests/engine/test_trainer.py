@@ -42,6 +42,7 @@ def test_repacking_changes_no_result(dice):
 
 def test_more_than_eight_threads_share_a_walk_and_change_nothing(monkeypatch):
     monkeypatch.setattr("dudo._engine.cfr.trainer._PART_SIZE", 10_000)
+    monkeypatch.setattr("dudo._solve.setup._MOST_SWEPT", 0)
     one, many = (driver_of(dudo.Game((1, 1)), algorithm="dcfr", threads=threads) for threads in (1, 12))
     for driver in (one, many):
         driver.step(20)
@@ -55,8 +56,24 @@ def test_the_constants_follow_the_size_of_the_game():
     alphas = [choose_setup(game).algorithm.alpha for game in games]
     assert alphas == sorted(set(alphas))
     few, middling, many = (RestartSchedule().thresholds(Subgame(dudo.Game((dice, dice)))) for dice in (1, 2, 3))
-    assert few.tremble < middling.tremble < many.tremble
-    assert few.gain > middling.gain > many.gain
+    assert few.tremble > middling.tremble > many.tremble
+    assert few.gain < middling.gain < many.gain
+
+
+def test_a_duel_learns_a_low_opening_from_its_exploiter_and_a_snapshot_keeps_to_it():
+    driver, resumed = (driver_of(dudo.Game((3, 3))) for _ in range(2))
+    one_six = 5
+    driver.step(800)
+    opener = driver.measure().policies[0]
+    assert one_six not in opener.move[: opener.first[1]]
+    driver.step(1)
+    assert np.flatnonzero(driver.state.trainers[0].tree.opening_tremble).tolist() == [one_six]
+    resumed.restore(*driver.snapshot())
+    for each in (driver, resumed):
+        each.step(100)
+    opener = driver.measure().policies[0]
+    assert one_six in opener.move[: opener.first[1]]
+    assert resumed.measure().responses == driver.measure().responses
 
 
 def test_expansion_passes_grow_further_apart_whatever_the_batches():
