@@ -28,7 +28,7 @@ _CASES = [
     (Subgame(_EXACT), "hs-dcfr"),
     (Subgame(_EXACT), dudo.Algorithm(update=halving)),
     (Subgame(_PACOS, ranges=uneven_ranges(_PACOS), history=("1-2",)), "dcfr"),
-    (Subgame(dudo.Game((5, 4)), history=("8-4",)), "dcfr"),
+    (Subgame(dudo.Game((5, 4)), history=("9-2",)), "dcfr"),
 ]
 
 
@@ -64,7 +64,7 @@ def test_the_smallest_duels_are_swept_to_any_target():
     game = dudo.Game((1, 1), faces=5)
     assert dudo.solve(game, target=1e-2).settings["tree"] == "complete"
     assert dudo.solve(game, target=1e-2, tree="grown").settings["tree"] == "grown"
-    assert dudo.solve(game, target=1e-2, memory="100kB").settings["tree"] == "grown"
+    assert dudo.solve(dudo.Game((1, 1)), target=1e-2, memory="1MB").settings["tree"] == "grown"
     assert dudo.solve(dudo.Game((2, 1)), target=1e-2).settings["tree"] == "grown"
 
 

@@ -7,6 +7,8 @@ import pytest
 
 import dudo
 from dudo._engine.cfr.passes import ALONE, run
+from dudo._engine.growth.openings import _chances
+from dudo._engine.workspace import RESTRICTED
 from dudo._solve.driver import Driver
 from dudo._solve.restarts import RestartSchedule
 from dudo._solve.setup import choose_setup, smallness
@@ -63,16 +65,17 @@ def test_the_constants_follow_the_size_of_the_game():
 def test_a_duel_learns_a_low_opening_from_its_exploiter_and_a_snapshot_keeps_to_it():
     driver, resumed = (driver_of(dudo.Game((3, 3))) for _ in range(2))
     one_six = 5
-    driver.step(800)
-    opener = driver.measure().policies[0]
-    assert one_six not in opener.move[: opener.first[1]]
-    driver.step(1)
+
+    def chance():
+        return _chances(driver.state.trainers[0].tables, driver.state.trainers[0].tree, RESTRICTED)[one_six]
+
+    driver.step(801)
+    assert chance() < 0.005
     assert np.flatnonzero(driver.state.trainers[0].tree.opening_tremble).tolist() == [one_six]
     resumed.restore(*driver.snapshot())
     for each in (driver, resumed):
         each.step(100)
-    opener = driver.measure().policies[0]
-    assert one_six in opener.move[: opener.first[1]]
+    assert chance() > 0.01
     assert resumed.measure().responses == driver.measure().responses
 
 

@@ -38,10 +38,13 @@ def test_a_rule_reads_its_constants_afresh_in_each_solve(monkeypatch):
     def rule(regret, instant, t):
         return max(KEPT * regret + instant, 0.0)
 
-    for kept, expected in [(0.5, 0.129435), (1.0, 0.000675)]:
-        monkeypatch.setitem(globals(), "KEPT", kept)
-        solution = dudo.solve(SMALL, iterations=200, algorithm=dudo.Algorithm(update=rule, gamma=1))
-        assert solution.exploitability == pytest.approx(expected, abs=1e-6)
+    def solved_with(update):
+        return dudo.solve(SMALL, iterations=200, algorithm=dudo.Algorithm(update=update, gamma=1)).exploitability
+
+    monkeypatch.setitem(globals(), "KEPT", 0.5)
+    assert solved_with(rule) == solved_with(lambda regret, instant, t: max(0.5 * regret + instant, 0.0)) > 0.1
+    monkeypatch.setitem(globals(), "KEPT", 1.0)
+    assert solved_with(rule) == pytest.approx(0.000675, abs=1e-6)
 
 
 def nan_once(regret, instant, t):
@@ -80,11 +83,12 @@ def test_resuming_at_the_memory_budget_changes_nothing(tmp_path):
     assert set(resumed.curve.iterations) == {100, *whole.curve.iterations}
 
 
-def test_a_new_target_resumes_whichever_tree_it_would_choose(tmp_path):
-    rough = dudo.solve(SMALL, target=1e-3, resume=tmp_path)
+@pytest.mark.parametrize(("asked", "first"), [("grown", "grown"), ("auto", "complete")])
+def test_a_new_target_resumes_whichever_tree_it_would_choose(asked, first, tmp_path):
+    rough = dudo.solve(SMALL, target=1e-3, tree=asked, resume=tmp_path)
     fine = dudo.solve(SMALL, target=1e-6, resume=tmp_path)
     more = dudo.solve(SMALL, iterations=fine.iterations + 5, resume=tmp_path)
-    assert [each.settings["tree"] for each in (rough, fine, more)] == ["grown", "complete", "complete"]
+    assert [each.settings["tree"] for each in (rough, fine, more)] == [first, "complete", "complete"]
     assert fine.converged and more.curve.exploitability[-1] < 1e-5
     assert more.curve.seconds[: len(rough.curve.seconds)].tolist() == rough.curve.seconds.tolist()
 

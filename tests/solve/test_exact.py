@@ -114,10 +114,14 @@ def test_out_of_time_gives_bounds_and_no_fraction():
 
 def test_ctrl_c_keeps_the_best_strategy_so_far(monkeypatch):
     opposing_plan = program.Program.opposing_plan
+
+    def press_once(self):
+        monkeypatch.setattr(program.Program, "opposing_plan", opposing_plan)
+        signal.raise_signal(signal.SIGINT)
+        return opposing_plan(self)
+
     monkeypatch.setattr(finish, "_LIKELY", 0.1)
-    monkeypatch.setattr(
-        program.Program, "opposing_plan", lambda self: signal.raise_signal(signal.SIGINT) or opposing_plan(self)
-    )
+    monkeypatch.setattr(program.Program, "opposing_plan", press_once)
     solution = dudo.solve(GAME, exact=True, iterations=10)
     assert (solution.exact_value, solution.stopped) == (None, "interrupted")
     assert solution.exploitability == pytest.approx(reference.judge(ROUND, solution.strategy).exploitability)
