@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import tempfile
 import time
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import dudo
@@ -55,31 +57,27 @@ def sooner(game: dudo.Game, seconds: float, times: float) -> Result:
 
 
 def who_is_ahead(game: dudo.Game, target: float, seconds: float, most_seconds: float) -> Result:
-    """One solve: for `target` within `seconds`, and then on until its bounds exclude zero."""
+    """A solve for `target` within `seconds`, resumed for two and three times as long until its bounds exclude zero."""
 
-    def is_settled(bounds: tuple[float, float]) -> bool:
+    def is_known(bounds: tuple[float, float]) -> bool:
         return not bounds[0] <= 0 <= bounds[1]
 
-    def stop_when_settled(progress: Any) -> None:
+    def show(progress: Any) -> None:
         print(f"  {duration(progress.seconds)}, {progress.iterations:,} iterations: {progress}", flush=True)
-        if is_settled(progress.bounds) and (progress.exploitability <= target or progress.seconds > seconds):
-            raise KeyboardInterrupt
 
     compile_kernels()
-    start = time.perf_counter()
-    solution = dudo.solve(game, seconds=most_seconds, progress=stop_when_settled)
+    with tempfile.TemporaryDirectory() as folder:
+        solve = partial(dudo.solve, game, resume=Path(folder) / "checkpoint.npz", progress=show)
+        start = time.perf_counter()
+        solution, stretch = solve(target=target, seconds=seconds), seconds
+        (first,) = solve_result(solution, solution.seconds, target, seconds, 4 * GB).rows
+        while not is_known(solution.bounds) and (left := most_seconds - (time.perf_counter() - start)) > seconds / 10:
+            stretch += seconds
+            del solution  # Its strategy would count towards the peak.
+            solution = solve(seconds=min(stretch, left))
     whole = solve_result(solution, time.perf_counter() - start, target, seconds, 4 * GB)
-    (row,), in_time = whole.rows, solution.curve.exploitability[solution.curve.seconds <= seconds].min()
-    met = bool(in_time <= target and peak_memory() <= 4 * GB)
-    whole.rows[:] = [
-        Row(f"{row.what}, after {duration(seconds)} at most", row.target, scientific(in_time), met),
-        Row(
-            f"{row.what}, until it is known who is ahead",
-            f"bounds that exclude 0 in {duration(most_seconds)}",
-            row.measured,
-            is_settled(solution.bounds),
-        ),
-    ]
+    what, wanted = f"{first.what}, until it is known who is ahead", f"bounds that exclude 0 in {duration(most_seconds)}"
+    whole.rows[:] = [first, Row(what, wanted, whole.rows[0].measured, is_known(solution.bounds))]
     return whole
 
 

@@ -24,7 +24,7 @@ from dudo._engine import workspace
 from dudo._engine.cfr import regret_matching, trainer, walk
 from dudo._engine.growth import low_bids, openings
 from dudo._engine.jit.compiling import inlined
-from dudo._solve import restarts, setup
+from dudo._solve import restarts, settling, setup
 from dudo._solve.driver import Driver
 from dudo._solve.setup import choose_setup
 from dudo._solve.subgame import Subgame
@@ -87,6 +87,7 @@ _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, object]]] = [
     ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 4000}),
     ("easing in", partial(_duel_with, easing_in=0.0), _MIDDLING, {"iterations": 1200}),
     ("spacing the expansions", partial(_duel_with, spacing=0.0), _MIDDLING, {"iterations": 1200}),
+    ("settling", partial(mock.patch.object, settling, "_YOUNGEST", 10**9), _SIX_DICE, {"seconds": 15}),
     ("live hands", _every_hand_live, _DUEL, {"iterations": 300}),
     ("repacking", partial(mock.patch.object, trainer, "_REPACK_FROM", np.inf), _DUEL, {"iterations": 300}),
     ("prefetching", _no_prefetch, _DUEL, {"iterations": 300}),

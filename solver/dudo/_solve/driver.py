@@ -18,6 +18,7 @@ from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
 from dudo._solve.restarts import FIRST_CHECK, RestartSchedule
 from dudo._solve.second_core import running_beside_compiler
+from dudo._solve.settling import Settling
 from dudo._solve.setup import Setup, is_swept
 from dudo._solve.state import Measurement, SolverState
 from dudo._solve.subgame import Subgame
@@ -99,6 +100,9 @@ class Driver:
     ) -> str:
         """Continue until a limit is met or Ctrl-C is pressed. Returns which, as `Solution.stopped` names it."""
         clock, due = _Clock(self.seconds, limits.seconds), self._next_measurement(limits)
+        # Where a run must repeat, its path may not depend on where it will stop.
+        settling = Settling(limits.target) if self.state.is_duel and limits.free_schedule else None
+        self.state.settle(False)
         with Interrupt() as interrupt:
             while True:
                 stopped = "interrupted" if interrupt.pressed else self._limit_met(limits, clock)
@@ -106,6 +110,8 @@ class Driver:
                 if wanted and not (self.curve and self.curve[-1][0] == self.iterations):
                     self._add_to_curve(clock, limits.last_iterate)
                     due = self._next_measurement(limits)
+                    if settling:
+                        self.state.settle(settling.is_due(self.state.age, self.curve, clock.share_left()))
                     try:
                         if progress:
                             progress(self._progress())
@@ -259,13 +265,17 @@ class _Clock:
 
     def __init__(self, earlier: float, allowed: float | None) -> None:
         self._origin = time.perf_counter() - earlier
-        self._deadline = math.inf if allowed is None else earlier + allowed
+        self._allowed, self._deadline = allowed, math.inf if allowed is None else earlier + allowed
         self._last_report = self._last_checkpoint = earlier
         self._measuring = self._per_iteration = 0.0
         self._ran_out = False
 
     def now(self) -> float:
         return time.perf_counter() - self._origin
+
+    def share_left(self) -> float:
+        """Of the time that this run is allowed."""
+        return (self._deadline - self.now()) / self._allowed if self._allowed else 1.0
 
     def step(self, driver: Driver, iterations: int) -> None:
         """Run those of the iterations that fit before the deadline, and at least one."""

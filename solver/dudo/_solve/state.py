@@ -137,9 +137,13 @@ class SolverState:
         if self._caps is not None and self.subgame.hero is not None:
             self.trainers[0].gadget = Gadget(self._tables, 1 - self.subgame.hero, self._caps)
 
+    def settle(self, settling: bool) -> None:
+        for trainer in self.trainers:
+            trainer.settling = settling
+
     def explore_openings(self) -> None:
         """In a duel, have the first seat's restricted strategy look into the openings that its exploiter prefers."""
-        if self.is_duel:
+        if self.is_duel and not self.trainers[0].settling:
             own, other = self.trainers[self.subgame.seat], self.trainers[1 - self.subgame.seat]
             own.explore_openings(lagging_openings(self._tables, own.tree, other.tree))
 

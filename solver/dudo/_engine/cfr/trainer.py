@@ -43,6 +43,7 @@ class Trainer:
         self.steer(thresholds)
         self.full = False  # whether the tree has reached its memory budget
         self.pressure = 1.0  # how much the budget has raised the thresholds
+        self.settling = False  # whether its restricted strategies get no new moves
         self._headroom = most_added_by_a_candidate(tables)
         self._tasks = Tasks(tables, 0)
         self._workspaces = [Workspace(tables, 16, 160, 1024)]
@@ -179,6 +180,8 @@ class Trainer:
 
     def _grow(self, thresholds: Thresholds, helpers: Executor | None, threads: int) -> None:
         thresholds.apply_at(self.tree.settings, int(self.tree.used["iteration"]), self.pressure)
+        if self.settling:
+            self.tree.settings["least_gain"][RESTRICTED] = np.inf
         count = self._collect_candidates(helpers, threads)
 
         lead, quota = self._workspaces[0], _LEAST_QUOTA + int(thresholds.quota * self.tree.used["restricted_nodes"])
