@@ -1,7 +1,7 @@
 """What each of the engine's levers is worth: the same solve with one of them taken away.
 
-The figure is the wall time to a target. A lever that changes the tree also changes the path there, which alone can
-move that time by a third. One that leaves the iterations as they were is timed over a fixed number of them.
+A lever that changes the tree shows in the exploitability. One that leaves the iterations as they were shows in the time
+for a fixed number of them. Times drift by a third from run to run, so a short solve is timed by its best of three.
 """
 
 from __future__ import annotations
@@ -79,14 +79,15 @@ def _no_openings() -> AbstractContextManager[object]:
 
 
 _DUEL, _SIX, _SMALL = dudo.Game((5, 5)), dudo.Game((5,) * 6), dudo.Game((1, 1), "openspiel")
-_MIDDLING, _SIX_DICE = dudo.Game((4, 2)), dudo.Game((3, 3))
+_SIX_DICE = dudo.Game((3, 3))
+_SHORT = 12.0  # seconds
 # The lever, how to take it away, the game, and the limits of the solve.
 _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, object]]] = [
     ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 12}),
-    ("exploring", partial(_duel_with, tremble=1e-9), _MIDDLING, {"iterations": 1200}),
-    ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 4000}),
-    ("easing in", partial(_duel_with, easing_in=0.0), _MIDDLING, {"iterations": 1200}),
-    ("spacing the expansions", partial(_duel_with, spacing=0.0), _MIDDLING, {"iterations": 1200}),
+    ("exploring", partial(_duel_with, tremble=1e-9), _SIX_DICE, {"iterations": 3200}),
+    ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 3200}),
+    ("easing in", partial(_duel_with, easing_in=0.0), _SIX_DICE, {"iterations": 3200}),
+    ("spacing the expansions", partial(_duel_with, spacing=0.0), _SIX_DICE, {"iterations": 3200}),
     ("settling", partial(mock.patch.object, settling, "_YOUNGEST", 10**9), _SIX_DICE, {"seconds": 15}),
     ("live hands", _every_hand_live, _DUEL, {"iterations": 300}),
     ("repacking", partial(mock.patch.object, trainer, "_REPACK_FROM", np.inf), _DUEL, {"iterations": 300}),
@@ -104,14 +105,20 @@ def _solve(lever: int, taken_away: bool) -> tuple[float, float]:
     _, patch, game, limits = _LEVERS[lever]
     with patch() if taken_away else nullcontext():
         dudo.solve(game, **limits | {"iterations": 1})
-        start = time.perf_counter()
-        return dudo.solve(game, **limits).exploitability, time.perf_counter() - start
+        runs: list[tuple[float, float]] = []
+        while not runs or (len(runs) < 3 and runs[0][1] < _SHORT):
+            start = time.perf_counter()
+            runs.append((dudo.solve(game, **limits).exploitability, time.perf_counter() - start))
+        return min(runs, key=lambda run: run[1])
 
 
 def ablation() -> Result:
-    rows = []
-    for index, (lever, _, game, _) in enumerate(_LEVERS):
-        results = [run_on(PRESENT, partial(_solve, index, taken_away)) for taken_away in (False, True)]
+    rows, whole = [], {}
+    for index, (lever, _, game, limits) in enumerate(_LEVERS):
+        solve = game, *limits.items()
+        if solve not in whole:
+            whole[solve] = run_on(PRESENT, partial(_solve, index, False))
+        results = whole[solve], run_on(PRESENT, partial(_solve, index, True))
         with_it, without = (f"{scientific(figure)} in {duration(seconds)}" for figure, seconds in results)
         rows.append(Row(f"{lever}, {dice_name(game.dice)}", "", f"{with_it}; without, {without}", None))
     return Result(rows)
