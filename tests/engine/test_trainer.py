@@ -79,13 +79,13 @@ def test_a_duel_learns_a_low_opening_from_its_exploiter_and_a_snapshot_keeps_to_
     assert resumed.measure().responses == driver.measure().responses
 
 
-def test_expansion_passes_grow_further_apart_whatever_the_batches():
+def test_expansion_passes_fall_on_the_same_iterations_whatever_the_batches():
     thresholds = RestartSchedule().thresholds(Subgame(dudo.Game((5, 5))))
     passes = [0]
     while passes[-1] < 4000:
         passes.append(passes[-1] + thresholds.until_expansion(passes[-1]))
     gaps = np.diff(passes)
-    assert gaps[0] == 5 and 60 < gaps[-1] <= 4000 * thresholds.spacing
+    assert gaps[0] == 5 and gaps[-1] == thresholds.every
     for iteration in range(4000):
         assert iteration + thresholds.until_expansion(iteration) == passes[bisect.bisect(passes, iteration)]
 

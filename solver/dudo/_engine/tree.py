@@ -44,14 +44,12 @@ _USED = np.dtype(
 SETTINGS = np.dtype(
     [
         *((name, np.int64) for name in ("rows", "user_update", "grace", "task_size")),
-        ("exploiter_every", np.int64),  # iterations between those that join an exploiter's average
         ("weight_is_given", np.int64),  # whether `average_weight` is set from outside, before each iteration
         ("selfish", np.int64),  # whether a grown tree has no exploiters, and each seat plays for its own payoff
         ("changes_unreached", np.int64),  # whether a walk changes regrets even where the other seats never come
         *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
-        ("exploiter_weight", np.float64),  # the same for an exploiter's average
         *((name, np.float64) for name in ("tremble", "easing_in")),  # as in `Thresholds`
         *((name, np.float64, 2) for name in ("least_gain", "least_use", "prior_share")),  # by kind
         *((name, np.float64) for name in ("most_share", "retry", "next_gain", "least_chance", "edge", "optimism")),

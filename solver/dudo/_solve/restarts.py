@@ -27,9 +27,7 @@ _FOR_TWO = Thresholds(
     tremble=4e-3,
     grace=70,
     retry=0.15,
-    exploiter_every=5,
     easing_in=0.1,
-    spacing=0.04,
 )
 # A small tree can afford to explore more and to drop less.
 _FOR_FEW_BIDS = Thresholds(
@@ -44,7 +42,6 @@ _FOR_FEW_BIDS = Thresholds(
     grace=40,
     retry=0.2,
     easing_in=0.02,
-    spacing=0.04,
 )
 _FOR_MORE = Thresholds(
     every=10,
@@ -57,7 +54,6 @@ _FOR_MORE = Thresholds(
     tremble=3e-4,
     grace=60,
     retry=0.25,
-    exploiter_every=2,
 )
 # A model's moves stay whether or not a learner plays them, so these trees drop nothing.
 _FOR_HERO = Thresholds(

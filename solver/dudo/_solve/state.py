@@ -280,7 +280,6 @@ class SolverState:
             **constants_at(self.setup.algorithm, 1, self.setup.horizon),
             "selfish": self._selfish,
             "honest": 1.0,
-            "exploiter_every": 1,
             # A tied regret that rounds to a tiny positive number would turn a uniform strategy pure.
             "flush_below": 1e-14 if self.setup.complete else 1e-20,
         }

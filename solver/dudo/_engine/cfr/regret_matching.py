@@ -179,5 +179,3 @@ def begin_iteration(tree: Tree) -> None:
         complete = as_int(is_complete(tree))
         unit, most = AVERAGE_UNIT[complete], MOST_AVERAGE_WEIGHT[complete]
         settings.average_weight = min((iteration * unit) ** settings.gamma, most)
-    every = settings.exploiter_every
-    settings.exploiter_weight = 0 if iteration % every else every * settings.average_weight

@@ -272,9 +272,7 @@ def _follow_move(
     # it goes. Its own walk would miss the parts that they are avoiding just now.
     averages = not is_complete(tree) and (kind != job.kind or tree.settings.selfish != 0)
     if averages and not job.expanding and job.phase != SPLIT:
-        weight = tree.settings.exploiter_weight if kind == EXPLOITER else tree.settings.average_weight
-        if weight:
-            add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, after, weight)
+        add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, after, tree.settings.average_weight)
     return after
 
 

@@ -32,17 +32,14 @@ class Thresholds:
     least_chance: float = 3e-3  # at iteration 100, that play comes to a model's move, for it to get a node
     edge: float = 0.0  # what a hero is taken to win from a model that raises out of the tree
     optimism: float = 0.0  # the same, in scoring a move that the tree lacks
-    exploiter_every: int = 1  # iterations between those that join an exploiter's average, which only steers growth
     easing_in: float = 0.0  # a new restricted move learns slowly for this share of the iterations so far
-    spacing: float = 0.0  # expansion passes grow up to this share of the iterations apart
 
     def until_expansion(self, iteration: int) -> int:
-        doublings = max(int(iteration * self.spacing / self.every).bit_length() - 1, 0)
-        every = _EVERY_WHILE_YOUNG if iteration < _YOUNG else self.every << doublings
+        every = _EVERY_WHILE_YOUNG if iteration < _YOUNG else self.every
         return every - iteration % every
 
     def apply(self, settings: np.ndarray) -> None:
-        for name in ("honest", "grace", "retry", "most_share", "next_gain", "edge", "optimism", "exploiter_every"):
+        for name in ("honest", "grace", "retry", "most_share", "next_gain", "edge", "optimism"):
             settings[name] = getattr(self, name)
         settings["tremble"], settings["easing_in"] = self.tremble, self.easing_in
         settings["deterrent"] = not settings["selfish"]
