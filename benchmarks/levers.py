@@ -22,7 +22,7 @@ from benchmarks.case import Result, Row, compile_kernels, dice_name, duration, s
 from benchmarks.release import PRESENT, run_on
 from dudo._engine import workspace
 from dudo._engine.cfr import regret_matching, trainer, walk
-from dudo._engine.growth import low_bids, openings
+from dudo._engine.growth import low_bids
 from dudo._engine.jit.compiling import inlined
 from dudo._solve import restarts, settling, setup
 from dudo._solve.driver import Driver
@@ -75,7 +75,7 @@ def _no_sweep() -> AbstractContextManager[object]:
 
 
 def _no_openings() -> AbstractContextManager[object]:
-    return mock.patch.object(openings, "_LEAST_LAG", 1.0)
+    return mock.patch.object(restarts.RestartSchedule, "least_lag", np.inf)
 
 
 _DUEL, _SIX, _SMALL = dudo.Game((5, 5)), dudo.Game((5,) * 6), dudo.Game((1, 1), "openspiel")

@@ -69,7 +69,7 @@ def test_a_duel_learns_a_low_opening_from_its_exploiter_and_a_snapshot_keeps_to_
     def chance():
         return _chances(driver.state.trainers[0].tables, driver.state.trainers[0].tree, RESTRICTED)[one_six]
 
-    driver.step(801)
+    driver.step(401)
     assert chance() < 0.005
     assert np.flatnonzero(driver.state.trainers[0].tree.opening_tremble).tolist() == [one_six]
     resumed.restore(*driver.snapshot())

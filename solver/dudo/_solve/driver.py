@@ -162,8 +162,7 @@ class Driver:
     def _check(self) -> None:
         measured = self._keep_if_best()
         self._follow(self.schedule.after_check(measured / self.subgame.payoff_scale, self.state.may_restart))
-        if self.schedule.explores_openings:
-            self.state.explore_openings()
+        self.state.explore_openings(self.schedule.least_lag)
 
     def _follow(self, schedule: RestartSchedule) -> None:
         self.schedule = schedule

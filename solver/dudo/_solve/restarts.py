@@ -76,7 +76,8 @@ _HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of oth
 _MOST_TREMBLE = 0.3
 _NUDGE = 4.0
 _SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
-_OPENINGS_MATTER = 4e-3  # a rougher strategy gains more from the openings that it has
+_SMALL_LAG, _LARGE_LAG = 0.05, 0.25
+_OPENINGS_MATTER = 4e-3  # a rougher strategy gains more from the openings that it has than from a small lag
 _GOOD_ENOUGH = 1e-5  # to keep the trees for good; float32 would stall them soon after anyway
 
 
@@ -89,8 +90,11 @@ class RestartSchedule:
     lowest: float | None = None  # exploitability at the checks so far
 
     @property
-    def explores_openings(self) -> bool:
-        return self.nudges > 0 or (self.lowest or math.inf) < _OPENINGS_MATTER
+    def least_lag(self) -> float:
+        """After a check, an opening is explored if the exploiter makes it this much more often."""
+        if self.nudges > 0 or (self.lowest or math.inf) < _OPENINGS_MATTER:
+            return _SMALL_LAG
+        return _LARGE_LAG if self.next_check > 2 * FIRST_CHECK else math.inf
 
     def thresholds(self, subgame: Subgame) -> Thresholds:
         game = subgame.game

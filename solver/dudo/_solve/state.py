@@ -141,11 +141,11 @@ class SolverState:
         for trainer in self.trainers:
             trainer.settling = settling
 
-    def explore_openings(self) -> None:
+    def explore_openings(self, least_lag: float) -> None:
         """In a duel, have the first seat's restricted strategy look into the openings that its exploiter prefers."""
         if self.is_duel and not self.trainers[0].settling:
             own, other = self.trainers[self.subgame.seat], self.trainers[1 - self.subgame.seat]
-            own.explore_openings(lagging_openings(self._tables, own.tree, other.tree))
+            own.explore_openings(lagging_openings(self._tables, own.tree, other.tree, least_lag))
 
     def _strategies(self) -> list[list[list[bool]]]:
         """`[tree, seat, kind]`: whether a tree holds a seat's restricted strategy, and whether its exploiter."""

@@ -14,14 +14,12 @@ from dudo._engine.tree import AVERAGE, ROOT, Tree
 from dudo._engine.workspace import EXPLOITER, RESTRICTED
 from dudo._policy.tree import NONE
 
-_LEAST_LAG = 0.05
 
-
-def lagging_openings(tables: GameTables, restricted: Tree, exploiter: Tree) -> np.ndarray:
-    """`[move]`: how much more often the first seat's exploiter makes a bid than its restricted strategy, or 0."""
+def lagging_openings(tables: GameTables, restricted: Tree, exploiter: Tree, least: float) -> np.ndarray:
+    """`[move]`: how much more often the first seat's exploiter makes a bid, or 0 if that is not over `least`."""
     lag = _chances(tables, exploiter, EXPLOITER) - _chances(tables, restricted, RESTRICTED)
     lag[tables.facts["bids"] :] = 0
-    return np.where(lag > _LEAST_LAG, lag, 0.0)
+    return np.where(lag > least, lag, 0.0)
 
 
 def _chances(tables: GameTables, tree: Tree, kind: int) -> np.ndarray:
