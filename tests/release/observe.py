@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import io
 import json
+import math
 import re
 import runpy
 import sys
@@ -13,6 +14,7 @@ from unittest import mock
 import dudo
 
 FILES = Path(__file__).with_name("files")
+RELEASES = {"0.1.0": "5635f88", "0.2.0": "38e4f0d"}  # version: commit
 
 # Each is solved for ITERATIONS, saved with its checkpoint, and resumed to RESUMED_ITERATIONS.
 SAVED_ROUNDS = {
@@ -46,7 +48,7 @@ GROWN_SOLVES = {
     "three-pacos": ({"dice": (1, 1, 1), "rules": "pacos"}, {}),
 }
 
-# Run in this order, in a copy of FILES.
+# Run in this order, in a copy of a release's files.
 JSON_COMMANDS = [
     "solve --dice 1,1 --faces 3 --iterations 10 --out two",
     "evaluate dudo.csv --dice 2,1 --faces 3",
@@ -62,6 +64,19 @@ JSON_COMMANDS = [
     "cache",
     "cache clear",
 ]
+JSON_COMMANDS_SINCE_0_2 = [
+    "evaluate beginner --dice 2,1 --faces 3 --rules pacos",
+    "evaluate odds --dice 2,2 --faces 3 --queries 20",
+    "evaluate odds --dice 1,1 --faces 3 --seat 0",
+    "evaluate odds --dice 1,1 --faces 3 --head-to-head",
+    "advise --dice 1,1,1 --faces 3 --hand 2 --bids 1x3 --move 2x2 --seconds 0",
+    "advise --dice 1,1 --faces 3 --hand 2 --against beginner --risk 0.1 --seconds 0.01",
+    "review notes.txt --seconds 0",
+]
+
+
+def recorded(release):
+    return json.loads((FILES / release / "seen.json").read_text(encoding="utf-8"))
 
 
 def solve(case, iterations=ITERATIONS, **options):
@@ -121,21 +136,41 @@ def key_types(value, path=""):
     return {path: None if value is None else {bool: "boolean", str: "text"}.get(type(value), "number")}
 
 
-def json_keys():
-    """The keys that each of JSON_COMMANDS prints, run in the current folder."""
-    return {line: key_types(json.loads(command(*line.split(), "--json"))) for line in JSON_COMMANDS}
+def json_keys(lines):
+    """The keys that each command prints, run in the current folder."""
+    return {line: key_types(json.loads(command(*line.split(), "--json"))) for line in lines}
 
 
-def public_objects():
-    """One of each kind of object that a user can get hold of, and the modules."""
-    solution = dudo.load(FILES / "dudo.npz")
+def route_keys(questions):
+    """The keys of the web app's answer to each route's question."""
+    from served import Served
+
+    with Served() as server:
+        assert server.send("/")[0] == 200
+        replies = {route: server.ask(route, question) for route, question in questions.items()}
+    assert {route: text for route, (status, text) in replies.items() if status != 200} == {}
+    return {route: key_types(json.loads(text)) for route, (_, text) in replies.items()}
+
+
+def reading(path):
+    """What a review takes a file of notes to say. The figures that it gives the moves may improve."""
+    found = dudo.review(path, seconds=0).to_dict()
+    fields = ("round", "player", "move", "dice", "hand", "history")
+    moves = [[move[field] for field in fields] for move in found["moves"]]
+    names = [player["name"] for player in found["players"]]
+    return json.loads(json.dumps([names, found["rounds"], found["unpriced"], moves]))
+
+
+def public_objects(release):
+    """One of each kind of object that a user of this release can get hold of, and the modules."""
+    solution = dudo.load(FILES / release / "dudo.npz")
     game, news, match_news = solution.game, [], []
     small = dudo.Game((1, 1), faces=3)
     dudo.solve(small, iterations=2, progress=news.append)
     dudo.solve_match(small, iterations=2, progress=match_news.append)
     report = dudo.evaluate(game, solution.strategy)
     standings = dudo.arena(small, ["odds", "beginner"], matches=2)
-    return {
+    objects = {
         "dudo": dudo,
         "dudo.openspiel": dudo.openspiel,
         "algorithm": dudo.Algorithm("dcfr"),
@@ -143,7 +178,7 @@ def public_objects():
         "best_response": report.best_responses[0],
         "curve": solution.curve,
         "game": game,
-        "match": dudo.load(FILES / "match-pacos.npz"),
+        "match": dudo.load(FILES / release / "match-pacos.npz"),
         "match_progress": match_news[-1],
         "move": game.legal_moves([])[0],
         "progress": news[-1],
@@ -156,12 +191,23 @@ def public_objects():
         "strategy": solution.strategy,
         "table": solution.strategy.table([]),
     }
+    if release == "0.1.0":
+        return objects
+    advisor = dudo.Advisor(small, seconds=0)
+    return objects | {
+        "advice": advisor.advise((2,), []),
+        "advisor": advisor,
+        "counter_strategy": dudo.counter(small, "beginner", risk=math.inf),
+        "leak": dudo.evaluate(small, "beginner").leaks[0],
+        "review": dudo.review(FILES / release / "notes.txt", seconds=0),
+        "style": dudo.Style(),
+    }
 
 
 def public_names(thing):
     if inspect.ismodule(thing):
         return sorted(thing.__all__)
-    inherited = {name for base in (str, tuple) if isinstance(thing, base) for name in dir(base)}
+    inherited = {name for base in (str, tuple, dict) if isinstance(thing, base) for name in dir(base)}
     return [name for name in dir(thing) if not name.startswith("_") and name not in inherited]
 
 

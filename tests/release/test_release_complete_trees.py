@@ -1,13 +1,14 @@
-"""With an iteration limit, a complete tree gives the figures of release 0.1.0: the textbook methods do not change."""
+"""With an iteration limit, a complete tree gives the figures of every release: the textbook methods do not change."""
 
 import observe
 import pytest
 
 
 @pytest.mark.parametrize("name", observe.COMPLETE_SOLVES)
-def test_a_solve_gives_the_released_figures(name, seen):
-    solution = observe.solve(observe.COMPLETE_SOLVES[name])
-    assert observe.figures(solution) == pytest.approx(seen["complete"][name], abs=1e-9)
+def test_a_solve_gives_the_released_figures(name):
+    figures = observe.figures(observe.solve(observe.COMPLETE_SOLVES[name]))
+    for release in observe.RELEASES:
+        assert figures == pytest.approx(observe.recorded(release)["complete"][name], abs=1e-9)
 
 
 @pytest.mark.usefixtures("in_release_files")

@@ -1,4 +1,4 @@
-"""Files written by release 0.1.0 open whole, give the figures that they gave then, and resume."""
+"""Files written by each release open whole, give the figures that they gave then, and resume."""
 
 import csv
 import json
@@ -88,3 +88,8 @@ def test_a_match_checkpoint_resumes(name, seen):
 def test_house_rules_mean_what_they_meant(name, seen):
     fields = {field: value for field, value in seen["rules"][name].items() if field != "version"}
     assert dudo.Game((2, 2), name).rules == dudo.Rules(**fields)
+
+
+@pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
+def test_notes_are_read_as_they_were(seen):
+    assert {name: observe.reading(name) for name in seen["notes"]} == seen["notes"]

@@ -1,4 +1,4 @@
-"""Grown trees now grow a little differently, but those that release 0.1.0 stored must come back as they were."""
+"""Grown trees now grow a little differently, but those that a release stored must come back as they were."""
 
 from pathlib import Path
 
@@ -12,8 +12,8 @@ from dudo._solve.subgame import Subgame
 
 
 @pytest.mark.parametrize("name", observe.GROWN_SOLVES)
-def test_a_solve_comes_about_as_close_as_the_release_did(name, seen):
-    assert observe.solve(observe.GROWN_SOLVES[name]).exploitability < 2 * seen["grown"][name][-1]
+def test_a_solve_comes_about_as_close_as_the_first_release_did(name):
+    assert observe.solve(observe.GROWN_SOLVES[name]).exploitability < 2 * observe.recorded("0.1.0")["grown"][name][-1]
 
 
 @pytest.mark.usefixtures("in_release_files")

@@ -1,4 +1,4 @@
-"""A program written against release 0.1.0 keeps working. Names, arguments, flags and keys may only be added."""
+"""A program written against a release keeps working. Names, arguments, flags, routes and keys may only be added."""
 
 import observe
 import pytest
@@ -36,9 +36,9 @@ def test_the_comparison_allows_additions_alone(changed, fits):
     assert (broken_calls(then, observe.parameters(changed)) == []) == fits
 
 
-def test_names_and_signatures_hold(seen):
+def test_names_and_signatures_hold(release, seen):
     problems = []
-    for kind, thing in observe.public_objects().items():
+    for kind, thing in observe.public_objects(release).items():
         for name, then in seen["interface"][kind].items():
             if name not in observe.public_names(thing):
                 problems.append(f"{kind}.{name} is gone")
@@ -53,14 +53,22 @@ def test_flags_hold(seen):
     assert [(name, flag) for name, then in seen["flags"].items() for flag in then if flag not in now[name]] == []
 
 
+def broken_keys(then, now):
+    """Which fields are null depends on the answer, so a type is compared only where both versions gave one."""
+    return [
+        (asked, key)
+        for asked, keys in now.items()
+        for key, kind in then[asked].items()
+        if (key not in keys or (kind and keys[key] and keys[key] != kind))
+        and not (kind is None and any(inner.startswith(f"{key}.") for inner in keys))
+    ]
+
+
 @pytest.mark.usefixtures("in_release_files")
 def test_json_keys_hold(seen):
-    # Which fields are null depends on the answer, so a type is compared only where both versions gave one.
-    broken = [
-        (line, key)
-        for line, now in observe.json_keys().items()
-        for key, kind in seen["json_keys"][line].items()
-        if (key not in now or (kind and now[key] and now[key] != kind))
-        and not (kind is None and any(inner.startswith(f"{key}.") for inner in now))
-    ]
-    assert broken == []
+    assert broken_keys(seen["json_keys"], observe.json_keys(seen["json_keys"])) == []
+
+
+@pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
+def test_the_web_apps_routes_hold(seen):
+    assert broken_keys(seen["route_keys"], observe.route_keys(seen["questions"])) == []
