@@ -35,6 +35,7 @@ _QUESTION_FIELDS = (
     "against",
     "risk",
     "move",
+    "seed",
 )
 _MOST_LINE_BYTES = 100_000
 
@@ -54,6 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, metavar="S", help="about how long to solve; 0 goes by the odds alone")
     add_advice_arguments(parser)
     parser.add_argument("--move", metavar="4x5", help="also say what this move is worth")
+    parser.add_argument("--seed", type=int, metavar="N", help="repeat the draw from the mix, and add it to the JSON")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--stdin", action="store_true", help="answer each JSON line of standard input; other options are its defaults"
@@ -68,6 +70,12 @@ class _Joined(argparse.Action):
 
 
 def run(args: argparse.Namespace) -> int:
+    import numpy as np
+
+    from dudo._solve.limits import check_count
+
+    if args.seed is not None:  # One generator for all of --stdin, or every line would draw alike.
+        args.seed = np.random.default_rng(check_count("the seed", args.seed, least=0))
     source = None if args.source is None else load_from(args.source)
     if args.stdin:
         _serve(args, source)
@@ -77,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(advice)
     else:
-        print(advice)
+        print(advice.describe(advice.get("drawn") or advice.draw()))
     return 0
 
 
@@ -88,7 +96,7 @@ def _ask(question: argparse.Namespace, source: Solution | Match | None, progress
     if question.hand is None:
         raise DudoError("say which dice you hold, as in --hand 13356")
     history = () if question.bids is None else question.bids
-    return advise(
+    advice = advise(
         game,
         question.hand,
         history,
@@ -100,6 +108,9 @@ def _ask(question: argparse.Namespace, source: Solution | Match | None, progress
         risk=question.risk,
         move=question.move,
     )
+    if question.seed is not None:
+        advice["drawn"] = advice.draw(question.seed)
+    return advice
 
 
 def _game(question: argparse.Namespace, source: Solution | Match | None) -> Game:

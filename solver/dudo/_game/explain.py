@@ -49,7 +49,7 @@ def explain_rules(rules: Rules, faces: int = 6) -> list[tuple[str, str]]:
         least = f"An opening bid claims at least {rules.least_opening} dice, or all the dice if there are fewer."
         sections.insert(1, ("Opening", least))
     if rules.wild != "none":
-        sections.append((f"Bids on {wild_of(game)}s", _wild_bids(rules)))
+        sections.append((f"Bids on {wild_of(game)}s", _wild_bids(rules, f"{wild_of(game)}s")))
     sections += [
         ("For example", _examples(game)),
         ("A call", f"All dice are shown and counted. {_LOSSES[rules.loss]}"),
@@ -74,19 +74,20 @@ def _wild_dice(rules: Rules, faces: int) -> str:
     return text
 
 
-def _wild_bids(rules: Rules) -> str:
+def _wild_bids(rules: Rules, wilds: str) -> str:
     if rules.wild_bids == "never":
         return "Nobody may bid on the wild face."
     sentences = ["A bid on the wild face counts each wild die once."]
     sentences.append("It may open a round." if rules.open_on_wild else "It may not open a round.")
     if rules.wild_bids == "ordinary":
         return " ".join([*sentences, "It ranks like a bid on any other face."])
-    share = "more than half the quantity" if rules.enter_wild_extra else "half the quantity, rounded up"
-    sentences.append(f"Moving to the wild face takes {share}.")
+    half = "halve the quantity, round down and add one" if rules.enter_wild_extra else "halve the quantity and round up"
+    sentences.append(f"To switch to {wilds}, {half}.")
     if rules.wild_bids_must_rise:
-        sentences.append("It must also exceed every earlier bid on the wild face in this round.")
-    double = "more than twice" if rules.leave_wild_extra else "at least twice"
-    return " ".join([*sentences, f"After it, bid more wild dice, or {double} the quantity of any other face."])
+        sentences.append(f"The bid must also exceed every earlier bid on {wilds} in this round.")
+    double = "double the quantity and add one" if rules.leave_wild_extra else "double the quantity"
+    sentences.append(f"After a bid on {wilds}, either bid more {wilds}, or switch to another face: {double}.")
+    return " ".join(sentences)
 
 
 def _examples(game: Game) -> str:

@@ -48,7 +48,9 @@ def chance_true(game: Game, seat: int, state: int, beliefs: Beliefs = None) -> F
     """``[hand]``: the chance that the bid that stands in `state` holds, for each hand of `seat`."""
     total = sum(game.dice)
     holds = (np.arange(-total, total + 1) >= 0).astype(np.float64)
-    return np.minimum(_expected(game, seat, state, beliefs, holds), 1.0)
+    bidding = bidding_of(game)
+    proved = matching_dice(game, seat, state) >= bidding.quantity[bidding.standing[state]]
+    return np.where(proved, 1.0, np.minimum(_expected(game, seat, state, beliefs, holds), 1.0))  # A sum may fall short.
 
 
 def ending_values(

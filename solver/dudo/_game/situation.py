@@ -10,7 +10,6 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, trace
 from dudo._game.moves import Move
 from dudo._game.notation import History, parse_history
-from dudo._game.odds import matching_dice
 from dudo._game.raising import Standing
 
 
@@ -66,10 +65,6 @@ class Situation:
         """The bidding state that a legal bid leads to."""
         bidding = bidding_of(self.game)
         return int(bidding.next_state[self.state, bidding.ids[bid]])
-
-    def held(self, hand: int) -> int:
-        """How many dice of a hand (a row of the mover's tables) count for the standing bid."""
-        return int(matching_dice(self.game, self.seat, self.state)[hand])
 
 
 def _walk(game: Game, history: History, state: int = 0) -> tuple[tuple[Move, ...], tuple[int, ...]]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, hand_index
-from dudo._game.moves import Move
-from dudo._policy.style import TYPICAL, Person, Style
+from dudo._game.moves import EXACT, Move
+from dudo._game.situation import Situation
+from dudo._policy.habits import chances_of_move
+from dudo._policy.style import TYPICAL, Style
 
 # Each habit is weighed on its own, with the others typical. The first value of each is the typical one.
 _VALUES = {
@@ -18,7 +20,7 @@ _VALUES = {
     "calls": (TYPICAL.calls, 0.28, 0.52, 0.62),
     "stays": (TYPICAL.stays, 0.0, 0.55, 0.85),
 }
-_STYLES = [[replace(TYPICAL, **{name: value}) for value in values] for name, values in _VALUES.items()]
+_HABITS = np.array([astuple(replace(TYPICAL, **{name: value})) for name in _VALUES for value in _VALUES[name]])
 _LOG_PRIOR = np.array([0.0, -1.2, -1.2, -1.8])
 _SLIP = 0.01  # added to each move's chance, so that one odd move decides nothing
 
@@ -35,19 +37,23 @@ class Impressions:
         self, game: Game, moves: Sequence[Move], hands: Sequence[Sequence[int] | None], players: Sequence[Hashable]
     ) -> None:
         """Learn from a round's legal moves. `hands` and `players` go by seat, and a hand is None if unknown."""
-        bidding, state = bidding_of(game), 0
-        people = {style: Person(game, style) for row in _STYLES for style in row}
         for player in players:
             self._evidence[player] *= self._memory
+        states = Situation.after(game, [move for move in moves if move.is_bid]).states
         for turn, move in enumerate(moves):
-            seat, number = turn % game.seats, bidding.ids[move]
-            if (hand := hands[seat]) is not None and number <= bidding.bids:
-                row = hand_index(game, seat, hand)
-                chances = {style: person.chance_of(seat, state, number)[row] for style, person in people.items()}
-                self._evidence[players[seat]] += np.log(np.add([[chances[s] for s in each] for each in _STYLES], _SLIP))
-                self.decisions[players[seat]] += 1
-            if move.is_bid:
-                state = bidding.next_state.item(state, number)
+            seat = turn % game.seats
+            if (hand := hands[seat]) is not None:
+                self.note_move(game, seat, states[turn], hand, move, players[seat])
+
+    def note_move(
+        self, game: Game, seat: int, state: int, hand: Sequence[int], move: Move, player: Hashable, weight: float = 1.0
+    ) -> None:
+        """Add one move to the evidence, as if it had been made `weight` times. An exact says nothing of the habits."""
+        if move != EXACT:
+            chances = chances_of_move(game, seat, _HABITS, state, bidding_of(game).ids[move])
+            logs = np.log(chances[:, hand_index(game, seat, hand)] + _SLIP)
+            self._evidence[player] += weight * logs.reshape(len(_VALUES), -1)
+            self.decisions[player] += 1
 
     def likeliest(self, player: Hashable) -> Style:
         """The likeliest of a few values for each habit: the typical ones, until there is evidence against them."""

@@ -12,9 +12,10 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, move_id, trace, wild_of
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import describe_dice, describe_move, parse_move
+from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
-from dudo._play.advice.answer import Advice, Fields
-from dudo._play.advice.wording import describe_rules, spaced
+from dudo._play.advice.answer import Fields
+from dudo._play.advice.wording import describe_hint, describe_rules, spaced
 from dudo._play.arena import SECONDS_A_MOVE
 from dudo._play.notes import NotedRound, Notes, write_notes
 from dudo._play.referee import Hand, Player, Referee, Round
@@ -84,7 +85,7 @@ class TerminalMatch:
 
     def _introduce(self) -> None:
         start, referee = self._start, self._referee
-        _say(f"{describe_rules(start.rules.name, start.faces, wild_of(start), False)}. Seed {self._seed}.")
+        _say(f"{describe_rules(own_name(start.rules), start.faces, wild_of(start), False)}. Seed {self._seed}.")
         _say('Type a bid, such as 2x4 or "two 4s", or call. You can also type help, hint or quit.')
         for throw in referee.roll_offs:
             _say("Roll-off: " + ", ".join(f"{self._does(chair, 'roll')} {face}" for chair, face in throw.items()) + ".")
@@ -141,6 +142,7 @@ class TerminalMatch:
             self._show_costs(self._rounds[-1])
 
     def _ask(self, game: Game, hand: Hand, history: tuple[Move, ...], rng: np.random.Generator) -> Move:
+        seed = int(rng.integers(2**32))  # one for the turn, so that asking again gives the same hint
         while True:
             line = _read("Your move> ")
             word = line.strip().lower()
@@ -150,7 +152,8 @@ class TerminalMatch:
             if word in ("", "help", "?"):
                 _say(_help(game, hand, history))
             elif word == "hint":
-                _say(_hint(self._solver.advisor(game).advise(hand, history)))
+                advice = self._solver.advisor(game).advise(hand, history)
+                _say(describe_hint(advice, advice.draw(seed)))
             else:
                 try:
                     move_id(game, trace(game, history)[1], line)
@@ -164,11 +167,6 @@ def _describe_palifico(rules: Rules) -> str:
     one_die = rules.palifico_change_face == "one-die"
     face = "only a player with one die may change the face" if one_die else "the face cannot change"
     return f"Palifico: {wild}, and {face}."
-
-
-def _hint(advice: Advice) -> str:
-    mix = ", ".join(f"{each.move} ({each.probability:.0%})" for each in advice.moves if each.probability)
-    return f"  The solver would play {mix}.\n  {advice.why}"
 
 
 def _help(game: Game, hand: Hand, history: tuple[Move, ...]) -> str:

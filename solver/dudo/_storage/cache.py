@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
@@ -26,6 +27,7 @@ _CHECKED = "checked"
 _ALWAYS_CHECK_BYTES = 4_000_000  # A smaller file takes only milliseconds.
 _MOST_CHECKED = 200
 _MOST_ENTRIES = 2000  # Each new entry lists them all.
+_SILENT_SECONDS, _PATIENT_SECONDS = 2, 15  # of waiting for another process, before saying so and after
 
 Entry = TypeVar("Entry")
 
@@ -47,7 +49,7 @@ def entry_path(section: str, label: str, key: object) -> Path:
 def fetch(
     path: Path, read: Callable[[Path], Entry], make: Callable[[], Entry], write: Callable[[Entry, Path], None]
 ) -> Entry:
-    """Read an entry, or make and store it. Of two processes that want the same one, the second waits for the first."""
+    """Read an entry, or make and store it. Of two processes that want the same one, the second waits a while."""
     with suppress(DudoError):
         return read(path)
     with _locked(path):
@@ -96,7 +98,9 @@ def entries(*sections: str) -> list[tuple[Path, int]]:
 def clear() -> tuple[int, int]:
     """Delete every entry, and nothing of the user's that the folder holds. Returns how many entries and bytes went."""
     found = entries()
-    for path, _ in found + _oldest_first(f"{_CHECKED}/{_DIGEST}"):
+    # A writer that was killed leaves these. One that is still at work does without its entry.
+    left_over = (f"{section}/.*-{_DIGEST}.npz.{kind}" for section in (ROUNDS, SPOTS) for kind in ("*.partial", "lock"))
+    for path, _ in found + _oldest_first(f"{_CHECKED}/{_DIGEST}", *left_over):
         _remove(path)
     return len(found), sum(size for _, size in found)
 
@@ -138,10 +142,18 @@ def _beside(path: Path, kind: str) -> Path:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    from filelock import FileLock  # slow to import, and a hit does not need it
+    from filelock import FileLock, Timeout  # slow to import, and a hit does not need it
 
     with ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # a read-only folder, or a file system without locks
             path.parent.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(FileLock(_beside(path, "lock")))
+            lock = FileLock(_beside(path, "lock"))
+            for seconds, news in (
+                (_SILENT_SECONDS, f"another process is solving this too: waiting up to {_PATIENT_SECONDS} s for it"),
+                (_PATIENT_SECONDS, "the other process has not finished: solving here instead"),
+            ):
+                with suppress(Timeout):
+                    stack.enter_context(lock.acquire(seconds))
+                    break
+                warnings.warn(news, RuntimeWarning, stacklevel=1)
         yield

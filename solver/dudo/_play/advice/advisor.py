@@ -12,6 +12,7 @@ from typing import Any
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, game_to_dict, hand_index, move_id
+from dudo._game.moves import Move
 from dudo._game.notation import Hand, History, parse_history, quote
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
@@ -88,6 +89,33 @@ class Advisor:
         """For two players, a proved ceiling on the exploitability of always following the advice. Otherwise None."""
         return worst_case(self._round(), self._risk) if self.game.seats == 2 and self._seconds != 0 else None
 
+    @property
+    def risk(self) -> float:
+        """As it was given."""
+        return self._risk
+
+    @property
+    def against(self) -> list[str]:
+        """The name of each seat's model."""
+        return list(self._opponents.names)
+
+    @property
+    def solution(self) -> Solution:
+        """The solved round that the advice starts from: the one given, the tablebase's, or else one that is solved."""
+        return self._followed()
+
+    @property
+    def payoffs(self) -> Floats | None:
+        """The payoff table that values are in, or None for that of a round on its own."""
+        return self._units(Situation.after(self.game, ()))
+
+    @property
+    def answers_at_once(self) -> bool:
+        """False if a whole round has to be solved before the first answer."""
+        if not self._needs_round(Situation.after(self.game, ())):
+            return True
+        return self._stored is not None and not self._risk
+
     def table(self, history: History = ()) -> Table:
         """Hands against moves for the seat to move after `history`, with each move's value and each seat's range."""
         spot = self._spot(Situation.after(self.game, history))
@@ -111,8 +139,12 @@ class Advisor:
             exploitability=float(self._followed().exploitability) if spot.source == "solved" else None,
             payoff="round" if self._payoffs is None or spot.source == "odds" else "match",
             named=named[0] if named else None,
+            call_chances={bid: self._call_chance(situation, spot, bid) for bid in spot.moves if bid.is_bid},
         )
         return answer(situation, row, spot, basis)
+
+    def _call_chance(self, situation: Situation, spot: Spot, bid: Move) -> float:
+        return self._opponents.call_chance(situation, bid, spot.beliefs)
 
     def _spot(self, situation: Situation) -> Spot:
         return self._memo(situation, "spot", situation.bids, lambda: self._solve(situation))
@@ -201,6 +233,12 @@ class Advisor:
                 [game_to_dict(self.game), figures, payoffs, opponents, self._risk, effort]
             )
         return self._keys[needs_round]
+
+
+def spot_of(advisor: Advisor, history: History | Situation = (), cached: bool = False) -> Spot:
+    """All that an advisor knows of one decision. With `cached`, a spot that needs a solve is also kept on disk."""
+    situation = history if isinstance(history, Situation) else Situation.after(advisor.game, history)
+    return advisor._kept_spot(situation) if cached else advisor._spot(situation)
 
 
 def _only_move(situation: Situation, ranges: tuple[Floats, ...], payoffs: Floats | None) -> Spot:

@@ -16,6 +16,8 @@ from dudo._policy.spot import Spot
 from dudo._policy.style import TYPICAL, person_at
 
 _CLEAR_LOSS = 0.03  # of the stake: a move that loses more than this against the best is no part of a sound mix
+_TRACE = 1e-4  # a probability this small is left over from a solve's first iterations
+_LEAST_NOISE = 0.002
 
 
 def stake(situation: Situation, payoffs: Floats | None = None) -> float:
@@ -30,6 +32,18 @@ def natural_moves(situation: Situation) -> list[Move]:
     bidding = bidding_of(situation.game)
     endings = [bidding.moves[move] for move in bidding.legal(situation.state) if move >= bidding.bids]
     return [*bidding.lowest_on_each_face(situation.state), *endings]
+
+
+def noise_of(spot: Spot) -> float:
+    """The gap between two values that may be only an error of the solve."""
+    return 0.0 if spot.source == "odds" else max(spot.noise, _LEAST_NOISE)
+
+
+def ties(spot: Spot) -> np.ndarray:
+    """`[hand, move]`: the moves that are no mistake. The advice plays them, or they are worth about what its mix is."""
+    mix = (spot.values * spot.probabilities).sum(axis=1, keepdims=True)
+    solved = np.array([move not in spot.estimated for move in spot.moves])
+    return (spot.probabilities > 0) | (solved & (spot.values >= mix - noise_of(spot)))
 
 
 def empty_spot(situation: Situation, beliefs: tuple[Floats, ...], source: str) -> Spot:
@@ -49,6 +63,7 @@ def cleaned(situation: Situation, spot: Spot, payoffs: Floats | None, share: flo
     values[:, [move in spot.estimated and move.is_bid for move in spot.moves]] -= 1e3  # only if nothing else is left
     best = values.argmax(axis=1)
     losing = hopeless | (spot.values < values.max(axis=1, keepdims=True) - _CLEAR_LOSS * stake(situation, payoffs))
+    losing |= spot.probabilities < _TRACE
     if share is not None:
         reach = spot.own_reach * deal_of(situation.game, situation.seat).prior
         cost = np.where(losing & ~free, reach[:, None] * spot.probabilities, 0.0).ravel()

@@ -12,15 +12,14 @@ from dudo._game.odds import Floats
 from dudo._game.situation import Situation
 from dudo._play.advice.choices import natural_moves
 from dudo._play.advice.opponents import Opponents
-from dudo._policy.automaton import Model, with_horizon
-from dudo._policy.style import own_chances
+from dudo._policy.automaton import Model
+from dudo._policy.habits import own_chances
 from dudo._solve.subgame import Subgame
 
 if TYPE_CHECKING:
     from dudo._solve.resolve import Resolved
 
 _DUEL_ITERATIONS, _TABLE_ITERATIONS = 200, 50
-_DECISIONS = 150  # of the models
 _COARSENESS = 20.0
 _WORTH_A_JUMP = 0.3, 0.95  # a bid's chance from a fair roll
 _MOST_JUMPS = 3  # on one face
@@ -50,7 +49,7 @@ def solve_spot(
         ranges[mover] = ranges[mover] if own_range is None else own_range
     natural = [bidding_of(game).ids[move] for move in natural_moves(situation)]
     first = tuple(dict.fromkeys([*natural, *_jumps(situation), *moves]))
-    automaton = with_horizon(game, opponents.automaton(situation, mover, _DECISIONS, first))
+    automaton = opponents.of_spot(situation, first)
     subgame = Subgame(
         game,
         payoffs,

@@ -10,9 +10,11 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of
+from dudo._game.moves import Move
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
-from dudo._policy.automaton import Automaton, Bids, Decision, model_automaton
+from dudo._play.advice.people import fits_one_automaton, people_automaton
+from dudo._policy.automaton import Automaton, Bids, Decision, model_automaton, with_horizon
 from dudo._policy.baselines import Baseline
 from dudo._policy.kinds import Policy, as_policy
 from dudo._policy.style import TYPICAL, Person, person_at
@@ -22,7 +24,7 @@ _SELF = ("me", "you", "-")  # in a list, for the seat of whoever asks
 
 # The chance that a seat plays as its model does. Otherwise it is a solver.
 _SHARE_OF_STYLE, _SHARE_OF_POLICY, _SHARE_OF_EQUILIBRIUM = 0.85, 0.97, 0.25
-_ROUND_DECISIONS = 2000
+_ROUND_DECISIONS, _SPOT_DECISIONS = 2000, 150  # the most that are held of the models
 _SLIP = 1e-3  # added to a policy's chance of a bid, so that no bid rules out every hand
 
 
@@ -80,25 +82,40 @@ class Opponents:
             if person := self._person(seat, situation.seat):
                 weights = ranges[seat] * person.evidence(seat, state, ids[bid])
             else:
-                moves, shares = self._play(situation, seat, situation.bids[:turn], state)
+                moves, shares = self._play(situation, seat, situation.seat, situation.bids[:turn], state)
                 weights = ranges[seat] * (shares[np.equal(moves, ids[bid])].sum(axis=0) + _SLIP)
             ranges[seat] = weights / weights.sum()
         return tuple(ranges)
 
+    def call_chance(self, situation: Situation, bid: Move, beliefs: Sequence[Floats]) -> float:
+        """How often the next seat's model calls a bid, if it holds hands as `beliefs` say."""
+        seat, state = (situation.seat + 1) % self.game.seats, situation.state_after(bid)
+        moves, shares = self._play(situation, seat, situation.seat, (*situation.bids, bid), state)
+        return float(shares[np.equal(moves, bidding_of(self.game).bids)].sum(axis=0) @ beliefs[seat])
+
     def of_round(self, seat: int) -> Automaton:
         """A seat's opponent in a duel, from the opening on."""
-        return self.automaton(Situation.after(self.game, ()), seat, _ROUND_DECISIONS)
+        return self._likeliest(Situation.after(self.game, ()), seat, _ROUND_DECISIONS)
 
-    def automaton(self, situation: Situation, mover: int, decisions: int, first: Sequence[int] = ()) -> Automaton:
+    def of_spot(self, situation: Situation, first: Sequence[int]) -> Automaton:
+        """The models from here on, for a mover that considers the ids `first`. In a duel the mover has no model."""
+        game, mover = self.game, situation.seat
+        people = [self._person(seat, mover) for seat in range(game.seats)]
+        if not (all(people) and fits_one_automaton(game)):
+            return with_horizon(game, self._likeliest(situation, mover, _SPOT_DECISIONS, first))
+        styles = [person and person.style for person in people]
+        if game.seats == 2:
+            styles[mover] = None
+        return people_automaton(game, styles, situation.state, mover)
+
+    def _likeliest(self, situation: Situation, mover: int, decisions: int, first: Sequence[int] = ()) -> Automaton:
         """The models' likeliest decisions from here on, as the seat `mover` sees them. In a duel it has no model."""
         game, names = self.game, bidding_of(self.game).moves
 
         def decide(seat: int, state: int, since: Bids) -> Decision | None:
             if seat == mover and game.seats == 2:
                 return None
-            if person := self._person(seat, mover):
-                return person.rows(seat, state)
-            return self._play(situation, seat, (*situation.bids, *(names[bid] for bid in since)), state)
+            return self._play(situation, seat, mover, (*situation.bids, *(names[bid] for bid in since)), state)
 
         markov = all(policy.markov for seat, policy in enumerate(self._policies) if seat != mover)
         automaton = model_automaton(game, situation.state, situation.seat, decide, markov, decisions, first)
@@ -107,7 +124,9 @@ class Opponents:
     def _person(self, seat: int, mover: int) -> Person | None:
         return person_at(self.game, TYPICAL) if seat == mover else self._people[seat]
 
-    def _play(self, situation: Situation, seat: int, history: Any, state: int) -> Decision:
+    def _play(self, situation: Situation, seat: int, mover: int, history: Any, state: int) -> Decision:
+        if person := self._person(seat, mover):
+            return person.rows(seat, state)
         if not situation.whole:
             raise DudoError(f"with only the last bids, against takes styles and not the policy {self.names[seat]}")
         return self._policies[seat].play(history, state)

@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from dudo._game.game import Game, bidding_of, game_to_dict
 from dudo._game.notation import parse_history
@@ -22,7 +22,6 @@ from dudo._storage.loading import load_solution
 from dudo._storage.solution import Solution
 
 Progress = bool | Callable[[Any], object] | None
-Value = TypeVar("Value")
 
 # A larger duel stays rough anyway. A little weight on people then costs less than that error, and wins much more.
 _MOST_BIDS_SOLVED_TIGHTLY, _CHANCE_OF_A_PERSON = 36, 0.08
@@ -98,15 +97,9 @@ def _size(value: Any) -> int:
 
 
 _MEMORY: LRUCache[Hashable, Any] = LRUCache(_MEMORY_BYTES, lambda value: min(_size(value), _MEMORY_BYTES))
-_MEMORY_LOCK = threading.Lock()
 
 
-def remembered(key: Hashable, make: Callable[[], Value]) -> Value:
-    """What `make()` gives, kept in memory for all advisors. No thread waits for another's `make`."""
-    with _MEMORY_LOCK:
-        value = _MEMORY.get(key)
-    if value is None:
-        value = make()
-        with _MEMORY_LOCK:
-            _MEMORY[key] = value
-    return value
+@cached(_MEMORY, key=lambda key, make: key, condition=threading.Condition())
+def remembered(key: Hashable, make: Callable[[], Any]) -> Any:
+    """What `make()` gives, kept in memory for all advisors. A second thread waits for the first one's `make`."""
+    return make()

@@ -5,44 +5,64 @@ from __future__ import annotations
 import textwrap
 from typing import Any
 
+from dudo._game.game import Game
 from dudo._game.notation import describe_dice, describe_move
+from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
 
 _WIDTH = 100
 _WORTH_SHOWING = 0.005
-_NEARLY_ALWAYS = 0.95
 _ALTERNATIVES = 3
 
 
-def describe_advice(advice: Any) -> str:
-    """The question as understood, the moves, the reasons, and how far to trust them."""
+def describe_advice(advice: Any, game: Game, told: Any, why: str, was_drawn: bool) -> str:
+    """The question as understood, the move `told` and why, the other moves, and how far to trust them."""
     parts = [
-        _question(advice),
-        [_headline(advice), f"Why: {advice.why}"],
-        _moves(advice),
+        _question(advice, game),
+        [_headline(told, was_drawn), f"Why: {why}"],
+        _moves(advice, told),
         _reasons(advice),
         [_source(advice)],
     ]
     return "\n\n".join("\n".join(_wrap(line) for line in part) for part in parts if part)
 
 
-def describe_why(advice: Any) -> str:
-    """One line on why the most played move is right."""
-    best, call = advice.moves[0], next((each for each in advice.moves if each.move == "call"), None)
+def describe_why(advice: Any, told: Any, call_chance: float | None) -> str:
+    """What speaks for one of the advice's moves."""
     if len(advice.moves) == 1:
         return "No other move is legal."
-    if best.move == "exact":
-        return f"The count is exact often enough ({_percent(best.win)}) to be worth the risk."
-    if best.move == "call":
+    if told.move == "exact":
+        return f"The count is exact {_percent(told.win)} of the time."
+    if call_chance is None:
         safest = max((each.win for each in advice.moves if each.move.is_bid), default=None)
-        raising = "" if safest is None else f", and your best raise keeps your dice {_percent(safest)} of the time"
-        return f"The standing bid is false {_percent(best.win)} of the time{raising}."
-    holding = f"{best.held or 'none'} of your dice count{'s' * (best.held == 1)} for it"
-    calling = "" if call is None else f", against {_percent(call.win)} for a call"
-    keeps = f"you keep your dice {_percent(best.win)} of the time{calling}."
-    if best.bluff:
-        return f"It is a bluff: {holding}, and it is true {_percent(best.if_called)} of the time. Even so, {keeps}"
-    return f"{holding.capitalize()}, so it is true {_percent(best.if_called)} of the time, and {keeps}"
+        raising = "" if safest is None else f", and your best raise keeps your dice {_win(safest)} of the time"
+        return f"The standing bid is {_how_often(1 - advice.bid_true.given_bids, 'false')}{raising}."
+    holding = f"{told.held or 'none'} of your dice count{'s' * (told.held == 1)} for it"
+    truth = _how_often(told.if_called, "true")
+    odds = f"{'It is a bluff: ' * told.bluff}{holding}, and it is {truth}".capitalize()
+    calling = "".join(f", against {_win(each.win)} for a call" for each in advice.moves if each.move == "call")
+    return (
+        f"{odds}. The next player is expected to call it {_win(call_chance)} of the time. "
+        f"In all, you keep your dice {_win(told.win)} of the time{calling}."
+    )
+
+
+def describe_hint(advice: Any, drawn: str) -> str:
+    """The drawn move and its reason, for a player in the middle of a match."""
+    played = [each for each in advice.moves if each.probability >= _WORTH_SHOWING or each.move == drawn]
+    mix = ", ".join(f"{describe_move(each.move)} ({_percent(each.probability)})" for each in played)
+    chosen = f", drawn at random from its mix: {mix}" * (len(played) > 1)
+    lines = f"The solver would play {describe_move(drawn)}{chosen}.", advice.why_play(drawn)
+    return textwrap.indent("\n".join(map(_wrap, lines)), "  ")
+
+
+def palifico_hint(game: Game, whole_round: bool = True) -> str | None:
+    """A reminder, where the round that was asked about could as well be a palifico round."""
+    could_open = game.dice[:1] if whole_round else game.dice
+    has_palifico = game.rules.palifico and (game.seats > 2 or game.rules.palifico_with_two)
+    if has_palifico and not game.palifico and 1 in could_open:
+        return "If the opener has just dropped to one die, this is a palifico round: ask with --palifico."
+    return None
 
 
 def describe_assumptions(advice: Any, rules: Rules) -> str | None:
@@ -90,14 +110,15 @@ def _who(advice: Any, seat: int) -> str:
     return "Your opponent" if len(advice.dice) == 2 else f"Seat {seat}"
 
 
-def _question(advice: Any) -> list[str]:
+def _question(advice: Any, game: Game) -> list[str]:
     others = [count for seat, count in enumerate(advice.dice) if seat != advice.seat]
     if len(others) == 1:
         table = f"You hold {spaced(advice.hand)} against {describe_dice(others[0])}."
     else:
         dice = ", ".join(map(str, advice.dice))
         table = f"You hold {spaced(advice.hand)} in seat {advice.seat}. Dice from seat 0 on: {dice}."
-    lines = [f"{describe_rules(advice.rules, advice.faces, advice.wild, advice.palifico)}.", table]
+    rules = f"{describe_rules(own_name(game.rules), advice.faces, advice.wild, advice.palifico)}."
+    lines = [line for line in (rules, palifico_hint(game, advice.whole_round), table) if line]
     if not advice.whole_round:
         lines.append("  ...")
     lines += [f"  {_who(advice, bid.seat)} said {describe_move(bid.move)}" for bid in advice.bids]
@@ -108,23 +129,28 @@ def _instruction(move: Any) -> str:
     return f"bid {describe_move(move)}" if move.is_bid else "call" if move == "call" else "say exact"
 
 
-def _headline(advice: Any) -> str:
-    best = advice.moves[0]
-    instruction = _instruction(best.move) + (", as a bluff" if best.bluff else "")
-    if best.probability >= _NEARLY_ALWAYS:
+def _headline(told: Any, was_drawn: bool) -> str:
+    instruction, share = _instruction(told.move) + ", as a bluff" * told.bluff, _percent(told.probability)
+    if told.probability > 1 - _WORTH_SHOWING:
         return f"Advice: {instruction}."
-    return f"Advice: {instruction} ({best.probability:.0%} of the time). Mixing as below keeps your hand hard to read."
+    if was_drawn:
+        return (
+            f"Advice: {instruction}. This was drawn at random from the mix below, which plays it {share} of the time. "
+            "Drawing keeps your hand hard to read."
+        )
+    return f"Advice: draw a move at random from the mix below. Most often ({share}) that is to {instruction}."
 
 
-def _moves(advice: Any) -> list[str]:
+def _moves(advice: Any, told: Any) -> list[str]:
     others = [each for each in advice.moves if each.probability < _WORTH_SHOWING and not each.natural]
-    hidden = {each.move for each in sorted(others, key=lambda each: each.loss)[_ALTERNATIVES:]} - {advice.named}
+    hidden = {each.move for each in sorted(others, key=lambda each: each.loss)[_ALTERNATIVES:]}
+    hidden -= {advice.named, told.move}
     shown = [each for each in advice.moves if each.move not in hidden]
     tied = sum(each.within_noise for each in shown) > 1
     lines = [f"  {'move':<24}{'play':>5}{'win round':>11}{'value':>8}{'loss':>7}{'true if called':>16}"]
     for each in shown:
         name = f"{describe_move(each.move)} ({each.move})" if each.move.is_bid else each.move
-        play = f"{each.probability:.0%}" if each.probability >= _WORTH_SHOWING else "-"
+        play = _percent(each.probability).replace("under ", "<").replace("over ", ">") if each.probability else "-"
         true = "" if each.if_called is None else f"{each.if_called:.0%}"
         marks = {"bluff": each.bluff, "tied": tied and each.within_noise, "estimate": each.estimated}
         notes = ", ".join(mark for mark, applies in marks.items() if applies)
@@ -133,7 +159,12 @@ def _moves(advice: Any) -> list[str]:
     unit = "chance of winning the match" if advice.payoff == "match" else "dice gained on the others"
     lines.append(f"  (win round: you lose no die; value: {unit}; loss: against the best)")
     if tied:
-        lines.append(f"  (tied: a gap under {advice.noise:.3f} is only noise)")
+        lines.append(f"  (tied: no mistake, since it is played or within {advice.noise:.3f} of the mix's value)")
+    if any(each.probability >= _WORTH_SHOWING and each.loss > advice.noise for each in shown):
+        why = "the solve has not quite settled"
+        if advice.worst_case is not None:
+            why = "values assume one opponent, and the mix must be safe against all"
+        lines.append(f"  (a played move shows a loss because {why})")
     if any(each.estimated for each in shown):
         lines.append("  (estimate: the solve passed this bid over, so it is priced by looking one turn ahead)")
     return lines
@@ -157,6 +188,15 @@ def _reasons(advice: Any) -> list[str]:
 def _percent(chance: float) -> str:
     """Never rounds a doubt into a certainty."""
     return "under 1%" if 0 < chance <= 0.005 else "over 99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
+
+
+def _win(chance: float) -> str:
+    """For a figure from a solve, whose rounding errors are no doubts."""
+    return _percent(round(chance, 5))
+
+
+def _how_often(chance: float, state: str) -> str:
+    return f"certainly {state}" if chance == 1 else f"{state} {_percent(chance)} of the time"
 
 
 def _source(advice: Any) -> str:
