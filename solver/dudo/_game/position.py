@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dudo._game.game import Game
@@ -50,19 +51,51 @@ class Position:
         """The coming round."""
         return Game([self.dice[chair] for chair in self.chairs], rules, faces, self.palifico)
 
-    def after(self, rules: Rules, bidder_seat: int, ending: int, surplus: int) -> Position:
-        """The position once a seat's bid met a call (ending 0) or exact (1); `surplus` is count less quantity."""
+    def after(self, rules: Rules, bidder_seat: int, ending: int, surplus: int, caller: int | None = None) -> Position:
+        """The position once a seat's bid met a call (ending 0) or exact (1); `surplus` is count less quantity.
+
+        `caller` is the seat that ended the round, if that was out of turn.
+        """
         chairs = self.chairs
+        caller = (bidder_seat + 1) % len(chairs) if caller is None else caller
         held = tuple(self.dice[chair] for chair in chairs)
-        changes = dice_changes(rules, held, self.starting_dice, bidder_seat, ending, surplus)
+        changes = dice_changes(rules, held, self.starting_dice, bidder_seat, caller, ending, surplus)
         by_chair = dict(zip(chairs, changes, strict=True))
         dice = tuple(int(count + by_chair.get(chair, 0)) for chair, count in enumerate(self.dice))
 
-        live = _live_from(dice, chairs[next_opener(rules, len(chairs), bidder_seat, ending, surplus)])
+        live = _live_from(dice, chairs[next_opener(rules, bidder_seat, caller, ending, surplus)])
         if not has_palifico(rules, len(live)):
             return Position(dice, live[0], starting_dice=self.starting_dice)
         dropped = [chair for chair in live if dice[chair] == 1 and chair not in self.had_palifico]
         return Position(dice, (dropped or live)[0], self.had_palifico, bool(dropped), self.starting_dice)
+
+    def corrected(
+        self,
+        rules: Rules,
+        dice: tuple[int, ...],
+        opener: int,
+        palifico: bool | None = None,
+        old_chairs: Sequence[int | None] | None = None,
+    ) -> Position:
+        """The same match with other dice, another opener or other `rules`. It remembers who has had palifico.
+
+        Args:
+            palifico: Whether the coming round is one. By default it stays one, if it still can be.
+            old_chairs: If players came, went or moved: for each chair, the one that its player had, or None.
+        """
+        moved = {old: new for new, old in enumerate(range(len(dice)) if old_chairs is None else old_chairs)}
+        had = {moved[old] for old in self.had_palifico if old in moved}
+        stands = self.opener in moved and dice[moved[self.opener]] == self.dice[self.opener]
+        if self.palifico and not stands:
+            had.discard(moved.get(self.opener, -1))  # the drop to one die was a slip, so their palifico is yet to come
+        if palifico is None:
+            palifico = self.palifico and stands and 1 in dice and has_palifico(rules, len(_live_from(dice, 0)))
+        return Position(dice, opener, frozenset(had), palifico, max(self.starting_dice, *dice))
+
+    def without(self, rules: Rules, chair: int) -> Position:
+        """The position once a player has left with their dice. If they were to open, the next player does."""
+        dice = tuple(0 if each == chair else count for each, count in enumerate(self.dice))
+        return self.corrected(rules, dice, _live_from(dice, self.opener)[0]) if any(dice) else self
 
 
 def has_palifico(rules: Rules, players: int) -> bool:

@@ -1,7 +1,7 @@
 """How a round is settled: who loses or gains dice, and what that is worth.
 
-An outcome is a bidder, an ending (0 for a call, 1 for exact, said by the next seat) and a surplus: the
-number of matching dice less the quantity bid.
+An outcome is a bidder, a caller, an ending (0 for a call, 1 for exact) and a surplus: the number of matching dice less
+the quantity bid. The caller is the seat after the bidder, unless somebody ends the round out of turn.
 """
 
 from __future__ import annotations
@@ -15,29 +15,27 @@ from dudo._game.rules import Rules
 
 
 def dice_changes(
-    rules: Rules, dice: tuple[int, ...], most_dice: int, bidder: int, ending: int, surplus: int
+    rules: Rules, dice: tuple[int, ...], most_dice: int, bidder: int, caller: int, ending: int, surplus: int
 ) -> list[int]:
     """Each seat's change in dice. Nobody loses more than they hold, or climbs past `most_dice`."""
-    speaker = (bidder + 1) % len(dice)
     changes = [0] * len(dice)
     if ending == 1 and not surplus and rules.calza_reward == "others-lose":
-        changes = [0 if seat == speaker else -1 for seat in range(len(dice))]
+        changes = [0 if seat == caller else -1 for seat in range(len(dice))]
     elif ending == 1:
-        changes[speaker] = -1 if surplus else int(dice[speaker] < most_dice)
+        changes[caller] = -1 if surplus else int(dice[caller] < most_dice)
     elif rules.loss == "difference" and surplus == 0:
         changes = [0 if seat == bidder else -1 for seat in range(len(dice))]
     else:
-        loser = bidder if surplus < 0 else speaker
+        loser = bidder if surplus < 0 else caller
         changes[loser] = -min(abs(surplus), dice[loser]) if rules.loss == "difference" else -1
     return changes
 
 
-def next_opener(rules: Rules, seats: int, bidder: int, ending: int, surplus: int) -> int:
+def next_opener(rules: Rules, bidder: int, caller: int, ending: int, surplus: int) -> int:
     """The seat that opens the next round, if it still has dice."""
-    speaker = (bidder + 1) % seats
     if ending == 1:
-        return speaker
-    loser, winner = (bidder, speaker) if surplus < 0 else (speaker, bidder)
+        return caller
+    loser, winner = (bidder, caller) if surplus < 0 else (caller, bidder)
     return loser if rules.next_opener == "loser" else winner
 
 
@@ -48,7 +46,10 @@ def dice_change_table(rules: Rules, dice: tuple[int, ...]) -> NDArray[np.int64]:
     most_dice = max(rules.starting_dice, *dice)
     surpluses = range(-total, total + 1)
     table = [
-        [[dice_changes(rules, dice, most_dice, bidder, ending, surplus) for surplus in surpluses] for ending in (0, 1)]
+        [
+            [dice_changes(rules, dice, most_dice, bidder, (bidder + 1) % len(dice), ending, each) for each in surpluses]
+            for ending in (0, 1)
+        ]
         for bidder in range(len(dice))
     ]
     return np.array(table, dtype=np.int64)

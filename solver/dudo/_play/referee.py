@@ -38,8 +38,10 @@ class Round:
 
     def noted(self, names: Sequence[str]) -> NotedRound:
         """The round as notes hold it, given each chair's name."""
-        players = tuple(names[chair] for chair in self.before.chairs)
-        return NotedRound(self.game, players, (*self.bids, self.ending), self.hands)
+        chairs, moves = self.before.chairs, (*self.bids, self.ending)
+        players = tuple(names[chair] for chair in chairs)
+        changes = tuple(self.after.dice[chair] - self.before.dice[chair] for chair in chairs)
+        return NotedRound(self.game, players, moves, self.hands, count=self.count, changes=changes)
 
 
 def rules_as_played(start: Game) -> Rules:

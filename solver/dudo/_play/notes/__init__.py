@@ -1,4 +1,4 @@
-"""Notes of an evening's play: `lines` reads the text, `replay` checks it against the rules, and `record` holds it."""
+"""Notes of play: `lines` reads the text, `replay` checks it against the rules, and `record` holds and writes it."""
 
 from dudo._play.notes.lines import MOST_BYTES, MOST_MOVES
 from dudo._play.notes.record import NotedRound, Notes, write_notes

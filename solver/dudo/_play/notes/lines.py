@@ -2,255 +2,363 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
 
 from dudo._errors import DudoError
-from dudo._game.game import MOST_SEATS, Game
-from dudo._game.moves import Move
-from dudo._game.notation import parse_move, quote
-from dudo._game.rules import Rules, rules_from_dict
-from dudo._game.words import NUMBERS, any_of
+from dudo._game.game import Game
+from dudo._game.moves import CALL, Move
+from dudo._game.notation import describe_move, parse_hand, quote
+from dudo._game.rules import Rules
+from dudo._play.notes import phrases
+from dudo._play.notes.names import Names
+from dudo._play.notes.titles import Heading, check_title, read_heading
+from dudo._play.notes.written import LineError, OnLine, Said, Shown, WrittenRound, on_line
 
 MOST_BYTES = 200_000
 MOST_MOVES = 2_000
 _LONGEST_LINE = 2_000
 _USUAL_DICE = 5
 
-_KEYWORD = re.compile(r"(players|dice|count|lost|loser|rules|faces)(?: ?[:=] ?| - | |$)(.*)", re.IGNORECASE)
-_MARGIN = re.compile(r"^(?:[-*>•] |[0-9]{1,4}[.)] )+|(?:^| )(?:#|//).*")
-_HEADING = re.compile(r"[\W_]*(?:round|ronda) ?#?(?:[0-9]+|[a-z-]+)(?:[\W_].*)?", re.IGNORECASE)
-_SEAT = re.compile(rf"(.+?)(?:(?: ?[:=(] ?| - | )([0-9]{{1,4}}|{any_of(NUMBERS)})(?: dice| die)?\)?)?", re.IGNORECASE)
-_LOSES = re.compile(r"los(?:es|t)(?: (?:an?|one|1|the last|\w+ last) dic?e)?\W*", re.IGNORECASE)
-_REMARK = re.compile(r"(?:wins|won|is out)\b.*", re.IGNORECASE)
-
-T = TypeVar("T")
+# What can part a line of dice from the call above it or the bid below it, by how strongly it does.
+_OUTCOME, _BLANK, _REMARK_ON_A_ROUND = 1, 2, 4
 
 
-@dataclass(frozen=True)
-class OnLine(Generic[T]):
-    """Something that the notes say, and where."""
-
-    line: int
-    value: T
-
-
-class Said(NamedTuple):
-    line: int
-    name: str
-    move: Move
-
-
-@dataclass
-class WrittenRound:
-    """What the notes say of one round."""
-
-    players: OnLine[dict[str, int]] | None = None  # each name's dice in playing order, if they are given before it
-    palifico: int = 0  # the line that says so
-    moves: list[Said] = field(default_factory=list)
-    hands: dict[str, OnLine[str]] = field(default_factory=dict)
-    count: OnLine[int] | None = None
-    loser: OnLine[str] | None = None
-
-    @property
-    def ended(self) -> bool:
-        return bool(self.moves) and not self.moves[-1].move.is_bid
+def read_rounds(text: str, default: Game, rules: Rules | None, faces: int | None) -> tuple[Names, list[WrittenRound]]:
+    """The names and the rounds. `rules` and `faces` override the notes, which override those of `default`."""
+    if len(text) > MOST_BYTES:
+        raise DudoError(f"the notes are too long: the limit is {MOST_BYTES:,} characters")
+    plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("’–—\ufeff", "'-- "))
+    lines = {}
+    for number, line in enumerate(re.split(r"\r\n?|\n", plain), start=1):
+        if len(" ".join(line.split())) > _LONGEST_LINE:
+            raise LineError(number, f"a line holds at most {_LONGEST_LINE:,} characters")
+        lines[number] = phrases.undecorated(line)
+    names = _find_names(lines)
+    reader = _Reader(names, default, rules, faces)
+    for number, line in lines.items():
+        with on_line(number):
+            reader.read(number, line)
+    return names, reader.finish()
 
 
-class LineError(DudoError):
-    """A fault in the notes, named by its line."""
-
-    def __init__(self, line: int, problem: object) -> None:
-        super().__init__(f"line {line}: {problem}")
-        self.line = line
-
-
-@contextmanager
-def on_line(line: int) -> Iterator[None]:
-    """Name the line in any refusal."""
-    try:
-        yield
-    except LineError:
-        raise
-    except DudoError as error:
-        raise LineError(line, error) from None
+def _find_names(lines: dict[int, str]) -> Names:
+    lists, others = {}, []
+    for number, line in lines.items():
+        heading = read_heading(line)
+        text = heading.text if heading and not heading.is_remark else _without_remark(line)
+        entry = phrases.ENTRY.fullmatch(text)
+        if entry and entry[1].lower() == "players" and (re.search("[:=,0-9]", text) or lists):
+            lists[number] = entry[2]
+        else:
+            others.append(text)
+    if not lists:
+        raise DudoError("the notes name no players: start with a line such as 'players: A 5, B 5, C 5'")
+    return Names(lists, others)
 
 
-class NotesReader:
-    """Reads the text when it is made. Names are spelt as they first were, in whatever letter case they come later."""
+def _without_remark(line: str) -> str:
+    return phrases.REMARK.sub("", line).strip(" ,;")
 
-    def __init__(self, text: str) -> None:
-        if len(text) > MOST_BYTES:
-            raise DudoError(f"the notes are too long: the limit is {MOST_BYTES:,} characters")
-        self.rules: Rules | None = None
-        self.faces: int | None = None
-        self.names: dict[str, str] = {}  # by their case-folded form
-        self.rounds = [WrittenRound()]
-        self._moves = 0
-        self._name = ""  # a pattern for any of the names
+
+class _Reader:
+    """Takes the lines one by one."""
+
+    def __init__(self, names: Names, default: Game, rules: Rules | None, faces: int | None) -> None:
+        self._names = names
+        self._first_list = min(names.tables)
+        self._rules, self._faces = rules or default.rules, faces or default.faces
+        self._overridden = {keyword for keyword, value in (("rules", rules), ("faces", faces)) if value}
+        self._rounds = [WrittenRound()]
+        self._line = self._moves = 0
+        self._usual_dice = _USUAL_DICE
         self._listing_hands = False  # under a line that says only "dice:"
+        self._listed: set[str] = set()  # whose dice have come since that line
+        # These wait for the next round's first move.
         self._titles: list[OnLine[str]] = []
-        plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("’–—\ufeff", "'-- "))
-        for self._line, line in enumerate(re.split(r"\r\n?|\n", plain), start=1):
-            with on_line(self._line):
-                self._read(" ".join(line.split()))
-        if not self.names:
-            raise DudoError("the notes name no players: start with a line such as 'players: A 5, B 5, C 5'")
-        self.rounds = [written for written in self.rounds if written.moves]
-        if not self.rounds:
-            raise DudoError("the notes hold no moves: write one a line, as in 'A: two 3s'")
+        self._left: list[OnLine[str]] = []
+        self._stated: dict[str, int] = {}  # the lines of "rules" and "faces"
+        self._breaks: dict[int, list[int]] = {}  # since the last move: the lines of each strength
 
-    def _read(self, whole: str) -> None:
-        if len(whole) > _LONGEST_LINE:
-            raise DudoError(f"a line holds at most {_LONGEST_LINE:,} characters")
-        line = _MARGIN.sub("", whole).strip(" ,;")
-        named = re.fullmatch(rf"({self._name})(?: ?: ?| - | )(.+)", line, re.IGNORECASE) if self.names else None
-        listing, self._listing_hands = self._listing_hands, False
-        if (
-            named
-            and listing
-            and re.fullmatch("[0-9 ,]+", named[2])
-            and self._who(named[1]) not in self.rounds[-1].hands
-        ):
+    def read(self, number: int, whole: str) -> None:
+        self._line, line = number, _without_remark(whole)
+        if not self._names.turn(line) and (heading := read_heading(whole)):
+            self._read_heading(heading)
+        elif not re.search(r"[^\W_]", line):
+            if whole.startswith("##"):
+                self._refuse_play_after_mark(whole.lstrip("# "))
+            if line or not whole:
+                self._note_break(_BLANK)
+        elif number < self._first_list and not self._is_setting(line):
+            self._skip_title(line)
+        else:
+            self._read_line(line)
+
+    def finish(self) -> list[WrittenRound]:
+        if not self._moves:
+            raise DudoError("the notes hold no moves: write one a line, as in 'A: two 3s'")
+        for keyword, line in self._stated.items():
+            raise LineError(line, f"the {keyword} must come before the moves that they apply to")
+        self._keep_dice()
+        return [written for written in self._rounds if written.moves]
+
+    def _is_setting(self, line: str) -> bool:
+        """Whether a line above the players is an entry, and not a title such as "Dice night" or "Faces of 2024"."""
+        setting = rf"(?i)rules\b(?!!)|faces(?: ?[:=]|\W+{phrases.NUMBER}\W*$)"
+        return bool(re.match(setting, line) or phrases.PALIFICO.fullmatch(line))
+
+    def _read_line(self, line: str) -> None:
+        turn, listing, self._listing_hands = self._names.turn(line), self._listing_hands, False
+        if turn and listing and re.fullmatch("[0-9 ,]+", turn[1]) and turn[0] not in self._listed:
             self._read_hands(line)
             self._listing_hands = True
-        elif named:
-            self._read_turns(line)
-        elif (keyword := _KEYWORD.fullmatch(line)) and self._starts_an_entry(keyword):
-            self._read_entry(keyword[1].lower(), keyword[2])
-        elif not self.names:
-            self._titles.append(OnLine(self._line, line))
-        elif _HEADING.fullmatch(whole) or re.fullmatch(r"\W*palifico( round)?\W*", line, re.IGNORECASE):
-            coming = self._coming_round()
-            coming.palifico = self._line if "palifico" in whole.lower() else coming.palifico
-        elif speaker := re.match("([^:]{1,40}?) ?:", line):
-            self._who(speaker[1])
+        elif turn and self._shows_dice(turn[1]):
+            self._read_hands(line)
+        elif self._line in self._names.tables:
+            table = self._names.tables[self._line]
+            dice = {name: self._usual_dice if count is None else count for name, count in table.items()}
+            self._coming_round().players = OnLine(self._line, dice)
+        elif turn:
+            for part in self._names.split_turns(line):
+                self._read_turn(part)
+        elif palifico := phrases.PALIFICO.fullmatch(line):
+            self._coming_round().palifico = OnLine(self._line, not palifico["no"])
+        elif phrases.ABANDONED.fullmatch(line):
+            self._abandon(None)
+        elif self._read_outcome(line, None):
+            pass
+        elif entry := phrases.ENTRY.fullmatch(line):
+            self._read_entry(entry[1].lower(), entry[2])
+        elif (speaker := re.match("([^:]{1,40}?) ?:", line)) and not phrases.hint_for(speaker[1]):
+            self._names.who(speaker[1])
             raise DudoError(f"{speaker[1]}'s move is missing")
-        elif re.search(r"[^\W_]", line):
-            raise DudoError(f"cannot read {quote(line)}: write a move as 'NAME: two 3s', or start a remark with #")
+        else:
+            raise phrases.unreadable(line)
 
-    def _starts_an_entry(self, keyword: re.Match[str]) -> bool:
-        """Whether the line is an entry, and not a title such as "Dice night"."""
-        return bool(self.names or re.match(r"(?i)players.*[:=,0-9]|(rules|faces) ?[:=]", keyword[0]))
+    # Titles and headings
+
+    def _read_heading(self, heading: Heading) -> None:
+        text = heading.text
+        if heading.is_remark:
+            self._refuse_play_after_mark(text)
+            self._note_break(_REMARK_ON_A_ROUND)
+        elif phrases.ABANDONED.fullmatch(heading.whole):
+            self._abandon(None)
+        else:
+            coming = self._coming_round()
+            is_play = self._line > self._first_list and self._is_play(text)
+            if is_play or self._line in self._names.tables or self._is_setting(text):
+                self._read_line(text)
+            elif (palifico := heading.says_palifico(self._names)) is not None:
+                coming.palifico = OnLine(self._line, palifico)
+            else:
+                self._skip_title(text)
+
+    def _is_play(self, text: str) -> bool:
+        """Whether the text starts with a move, with dice or with a player who leaves."""
+        turn = self._names.turn(re.sub(r"(?i)^dice\W+", "", text))
+        if turn is None or re.match(r"[0-9](?: dic?e)?(?:$|[,;])", turn[1]):  # as in "Ana: 4, Ben: 5"
+            return False
+        spoken = re.match(rf"(?i){self._names.any} ?:", text) or phrases.LEAVES.fullmatch(turn[1])
+        return bool(spoken) or self._holds_play(text) or phrases.is_move(turn[1])
+
+    def _holds_play(self, text: str) -> bool:
+        return self._names.holds_play(text) or bool(phrases.A_BID.search(text))
+
+    def _skip_title(self, text: str) -> None:
+        if self._holds_play(text) or self._is_play(text) or re.match(r"(?i)dice ?:.*[0-9]$", text):
+            if self._line < self._first_list:
+                raise DudoError(
+                    f"a move comes before the players are listed on line {self._first_list}, or some dice do"
+                )
+            raise phrases.unreadable(text)
+        if each := phrases.DICE_EACH.search(text):
+            self._usual_dice = phrases.read_number(each[1] or each[2])
+        self._titles.append(OnLine(self._line, text))
+
+    def _refuse_play_after_mark(self, text: str) -> None:
+        """After #, text may be a heading as Markdown writes it, or a line that was struck out."""
+        if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
+            raise DudoError(
+                f"{quote(text)} could be a remark or could count: give it its own line, after one # or none"
+            )
+
+    # Entries
 
     def _read_entry(self, keyword: str, text: str) -> None:
-        written = self.rounds[-1]
-        if keyword == "players":
-            self._coming_round().players = OnLine(self._line, self._read_players(text))
-        elif keyword == "dice":
+        if keyword == "dice":
+            self._listed = set()
             self._read_hands(text)
             self._listing_hands = not text
-        elif keyword in ("rules", "faces") and self._moves:
-            raise DudoError(f"the {keyword} must come before the first move")
-        elif keyword == "rules":
-            self.rules = _read_rules(text)
-        elif keyword == "faces":
-            self.faces = Game((1, 1), faces=_read_number(text)).faces
-        elif not written.ended:
-            raise DudoError("nobody has called yet, so there is no count and no loser")
+        elif keyword in ("rules", "faces"):
+            if self._rounds[-1].moves and not self._rounds[-1].over:
+                raise DudoError(f"the {keyword} cannot change in the middle of a round")
+            self._stated[keyword] = self._line
+            rules = phrases.read_rules(text) if keyword == "rules" else self._rules
+            faces = Game((1, 1), faces=phrases.read_number(text)).faces if keyword == "faces" else self._faces
+            if keyword not in self._overridden:
+                self._rules, self._faces = rules, faces
         elif keyword == "count":
-            written.count = OnLine(self._line, _read_number(text))
+            self._ended_round().counts.append(OnLine(self._line, phrases.read_number(text)))
         else:
-            written.loser = OnLine(self._line, self._who(text.rstrip(".!")))
+            self._ended_round().losers.append(OnLine(self._line, self._names.who(text.rstrip(".!"))))
 
-    def _coming_round(self) -> WrittenRound:
-        written = self.rounds[-1]
-        if written.ended:
-            self.rounds.append(WrittenRound())
-        elif written.moves:
-            raise DudoError(f"a new round starts, but nobody has called the bid on line {written.moves[-1].line}")
-        return self.rounds[-1]
+    def _read_outcome(self, text: str, caller: str | None) -> bool:
+        """Read text such as "there were 5, Ben loses", if all of it tells how the round ended."""
+        clauses = re.split(r"(?i) ?[,;.!] ?(?:so |and )?| (?:-|so|and(?! is out)) ", text.strip(" .!"))
+        turns = [self._names.turn(clause) or (caller, clause) for clause in clauses]
+        if not all(
+            phrases.COUNT.fullmatch(clause)
+            or (name and (phrases.LOSES.fullmatch(rest) or phrases.OUT_OF_TURN.match(rest)))
+            for clause, (name, rest) in zip(clauses, turns, strict=True)
+        ):
+            return False
+        written = self._ended_round()
+        for clause, (name, rest) in zip(clauses, turns, strict=True):
+            if count := phrases.COUNT.fullmatch(clause):
+                self._read_count(written, count)
+            elif name and phrases.LOSES.fullmatch(rest):
+                written.losers.append(OnLine(self._line, name))
+            else:
+                written.out_of_turn = True
+        return True
 
-    def _read_players(self, text: str) -> dict[str, int]:
-        separator = (
-            r"[,;|](?: and )?| and | vs?\.? " if re.search(r"[,;|]| and | vs?\.? ", text) else r"(?<=[0-9)]) (?=\w)"
-        )
-        seats = [seat for part in re.split(separator, text.rstrip(".")) if (seat := _SEAT.fullmatch(part.strip()))]
-        if not 2 <= len(seats) <= MOST_SEATS:
-            raise DudoError(f"list 2 to {MOST_SEATS} players with their dice, as in 'players: A 5, B 5, C 5'")
-        players = {}
-        for name, dice in (seat.groups() for seat in seats):
-            if _KEYWORD.fullmatch(name) or re.search(r"[:=\x00-\x1f\x7f-\x9f]", name):
-                raise DudoError(f"{quote(name)} cannot be a name: list the players as in 'players: A 5, B 5, C 5'")
-            name = self.names.setdefault(name.casefold(), name)
-            if name in players:
-                raise DudoError(f"two players are called {quote(name)}: give each a name, and then their dice")
-            players[name] = _USUAL_DICE if dice is None else _read_number(dice)
-        self._name = any_of(map(re.escape, self.names.values()))
-        self._check_titles()
-        return players
+    def _read_count(self, written: WrittenRound, count: re.Match[str]) -> None:
+        if count["face"] and len(written.moves) > 1:
+            bid = written.moves[-2].move
+            if parse_hand(count["face"], 1, written.faces) != (bid.face,):
+                raise DudoError(f"{quote(count[0])} counts another face than the bid, {describe_move(bid)}")
+        number = 0 if count["count"].lower() in ("no", "none") else phrases.read_number(count["count"])
+        written.counts.append(OnLine(self._line, number))
 
-    def _check_titles(self) -> None:
-        """A move above the list of players must not pass for a title."""
-        for title in self._titles:
-            if re.match(f"(?:{self._name}) ?:", title.value, re.IGNORECASE):
-                raise LineError(title.line, f"a move comes before the players are listed on line {self._line}")
-        self._titles = []
+    # What a player does
 
-    def _read_turns(self, line: str) -> None:
-        """One or more moves, each after its player's name; or who lost."""
-        for part in re.split(rf"[,;.]? (?=(?:{self._name}) ?:)|[,;] ?(?=(?:{self._name}) )", line, flags=re.IGNORECASE):
-            turn = re.fullmatch(rf"({self._name})(?: ?: ?| - | )(.+)", part, re.IGNORECASE)
-            if turn is None or ":" in turn[2]:
-                self._who(part.rpartition(":")[0].rpartition(",")[2].strip())
-                raise DudoError(f"cannot read {quote(part)}: write a move as 'NAME: two 3s'")
-            if _LOSES.fullmatch(turn[2]):
-                self._read_entry("lost", turn[1])
-            elif not _REMARK.fullmatch(turn[2]):
-                self._add_move(self._who(turn[1]), parse_move(re.sub(r"(?<=.) \([^()0-9]*\)$", "", turn[2])))
+    def _read_turn(self, part: str) -> None:
+        turn = self._names.turn(part)
+        if turn is None:
+            raise phrases.unreadable(part)
+        name, text = turn
+        if phrases.LOSES.fullmatch(text):
+            self._ended_round().losers.append(OnLine(self._line, name))
+        elif phrases.LEAVES.fullmatch(text):
+            self._left.append(OnLine(self._line, name))
+            if self._rounds[-1].moves and not self._rounds[-1].over:
+                self._abandon(name)
+        elif self._shows_dice(text):
+            self._read_hands(part)
+        elif not phrases.WINS.fullmatch(text):
+            self._read_move(name, text)
+        elif self._names.holds_play(text):
+            raise phrases.unreadable(part)
+
+    def _read_move(self, name: str, text: str) -> None:
+        """A move, and what may follow it: a remark in brackets, the player's dice, or how the round came out."""
+        said, after = phrases.split_aside(text)
+        move = self._move_in(said)
+        self._add_move(name, move)
+        if not after or (not move.is_bid and self._read_outcome(after, name)):
+            return
+        if self._shows_dice(after) and re.search("[0-9]", after):
+            self._read_hands(f"{name} {after}")
+            self._keep_dice()
+        elif not text.endswith(f"({after})") or re.search("[0-9:]", after):
+            if stranger := re.match("([^:]{1,40}?) ?:", after):
+                self._names.who(stranger[1])
+            raise phrases.unreadable(after)
+
+    def _move_in(self, text: str) -> Move:
+        if calls := phrases.CALLS.fullmatch(text):
+            what, moves = calls["what"] or CALL, self._rounds[-1].moves
+            bidder = re.escape(moves[-1].name) if moves else "$^"
+            if re.fullmatch(rf"(?i)(?:on )?{bidder}(?:'s? (?:bluff|bid)| a liar| out)?", what):
+                return CALL
+            if phrases.is_move(what) and not (ending := phrases.read_move(what)).is_bid:
+                return ending
+        if phrases.hint_for(text) and not phrases.is_move(text):
+            raise phrases.unreadable(text)
+        return phrases.read_move(text)
 
     def _add_move(self, name: str, move: Move) -> None:
         self._moves += 1
         if self._moves > MOST_MOVES:
             raise DudoError(f"notes hold at most {MOST_MOVES:,} moves: split them, and review each part")
-        written = self._coming_round() if self.rounds[-1].ended else self.rounds[-1]
+        if self._rounds[-1].over:
+            self._place_dice()
+            self._rounds.append(WrittenRound())
+        written = self._rounds[-1]
+        if not written.moves:
+            written.rules, written.faces, written.left = self._rules, self._faces, self._left
+            for title in self._titles:
+                check_title(title, written, stated=self._overridden.union(self._stated))
+            self._titles, self._left, self._stated = [], [], {}
         written.moves.append(Said(self._line, name, move))
+        self._breaks = {}
+
+    # Dice
+
+    def _shows_dice(self, text: str) -> bool:
+        """Whether the text after a name gives that player's dice."""
+        return bool(phrases.SHOWS.match(text)) and not (phrases.LEAVES.match(text) or phrases.LOSES.match(text))
 
     def _read_hands(self, text: str) -> None:
-        """Each name with its dice. A comma may part two players or two dice, so the names divide the line."""
-        hands = self.rounds[-1].hands
-        # Without a comma or a colon, a lone "a" after a die is an ace or an article, and not the player A.
-        next_name = (
-            rf" ?[,;|] ?(?=(?:{self._name})[ :=])| (?=(?:{self._name}) ?:)|(?<=[0-9]) (?=(?:{self._name}) [0-9]{{2}})"
-        )
-        for part in re.split(next_name, text, flags=re.IGNORECASE) if re.search(r"\w", text) else ():
-            shown = re.fullmatch(rf"({self._name})(?: ?[:=] ?| - | ha[sd] | |$)(.*)", part, re.IGNORECASE)
-            stranger = re.search(r"(?:^|[,;|] ?)([^\W\d]+):? [0-9]{2}", shown[2] if shown else part)
-            if stranger or shown is None:
-                self._who(stranger[1] if stranger else re.split("[ :=]", part)[0])
-                raise DudoError(f"cannot read {quote(part)}: write the dice as in 'dice: A 13356, B 22456'")
-            if (name := self._who(shown[1])) in hands:
-                raise DudoError(f"{name}'s dice in this round are on line {hands[name].line} already")
-            if not re.fullmatch(r"\W*|unknown|not shown|hidden", shown[2], re.IGNORECASE):
-                hands[name] = OnLine(self._line, shown[2].rstrip("."))
+        written = self._rounds[-1]
+        if hands := tuple(self._names.hands(text)):
+            self._listed.update(name for name, _ in hands)
+            between_rounds = written.over and not re.search(rf"(?i)\b(?:{phrases.SHOWED})\b", text)
+            if not between_rounds:
+                self._keep_dice()
+            written.shown.append(Shown(self._line, hands, between_rounds))
 
-    def _who(self, typed: str) -> str:
-        if (name := self.names.get(typed.casefold())) is None:
-            near = difflib.get_close_matches(typed.casefold(), self.names, 1)
-            hint = (
-                f"did you mean {self.names[near[0]]}?" if near else f"the players are {', '.join(self.names.values())}"
-            )
-            raise DudoError(f"unknown name {quote(typed)}: {hint}")
-        return name
+    def _keep_dice(self) -> None:
+        """The dice so far are this round's, since more of it follows them."""
+        shown = self._rounds[-1].shown
+        for index in reversed(range(len(shown))):
+            if not shown[index].between_rounds:
+                break
+            shown[index] = shown[index]._replace(between_rounds=False)
+
+    def _place_dice(self) -> None:
+        """Before a round that has no heading, see which way each line of dice since the call leans."""
+        shown = self._rounds[-1].shown
+        for index, dice in enumerate(shown):
+            above = sum(strength for strength, lines in self._breaks.items() if lines[0] < dice.line)
+            below = sum(strength for strength, lines in self._breaks.items() if lines[-1] > dice.line)
+            shown[index] = dice._replace(nearer_next=above > below)
+
+    def _note_break(self, strength: int) -> None:
+        self._breaks.setdefault(strength, []).append(self._line)
+
+    # Rounds
+
+    def _coming_round(self) -> WrittenRound:
+        written = self._rounds[-1]
+        if written.over:
+            self._keep_dice()
+            self._rounds.append(WrittenRound())
+        elif written.moves:
+            raise DudoError(f"a new round starts, but nobody has called the bid on line {written.moves[-1].line}")
+        return self._rounds[-1]
+
+    def _ended_round(self) -> WrittenRound:
+        """The round whose outcome this line tells."""
+        if not self._rounds[-1].ended:
+            raise DudoError("nobody has called yet, so there is no count and no loser")
+        self._keep_dice()
+        if self._line > self._rounds[-1].moves[-1].line:
+            self._note_break(_OUTCOME)
+        return self._rounds[-1]
+
+    def _abandon(self, leaver: str | None) -> None:
+        written = self._rounds[-1]
+        if written.ended:
+            raise DudoError("a round that was called cannot be abandoned: list the players again to correct the dice")
+        if written.moves:
+            written.abandoned = written.abandoned or OnLine(self._line, leaver)
+            self._note_break(_OUTCOME)
 
 
-def _read_number(text: str) -> int:
-    word = text.lower().rstrip(".")
-    if word not in NUMBERS and not re.fullmatch("[0-9]{1,4}", word):
-        raise DudoError(f"expected a whole number, not {quote(text)}")
-    return NUMBERS[word] if word in NUMBERS else int(word)
+class NotesReader:  # SHIM
+    rules = faces = None
 
-
-def _read_rules(text: str) -> Rules:
-    """A preset and changed fields, as in ``perudo, least_opening=2``. Never a path: notes may come from anyone."""
-    fields: dict[str, Any] = {}
-    for part in re.split(r"[,; ]+", re.sub(" ?= ?", "=", text.lower())):
-        name, _, value = part.replace('"', "").rpartition("=")
-        number = int(value) if re.fullmatch("[0-9]{1,10}", value) else value
-        fields[name or "preset"] = {"true": True, "false": False}.get(value, number)
-    return rules_from_dict(fields)
+    def __init__(self, text: str) -> None:
+        pass

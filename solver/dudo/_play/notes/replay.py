@@ -1,28 +1,28 @@
 """Replay notes under the rules, to find each round's table and name the line of any mistake.
 
-Where the dice are not shown, the notes may not say who lost. So every table that could follow is carried along, and
-later lines rule the wrong ones out: who opens, whose turn it is, how many dice are shown.
+Notes may not say who lost, or whose round a line of dice is. So every reading that fits is carried along, and later
+lines rule the wrong ones out: who opens, whose turn it is, how many dice are shown.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of, hand_index, move_id, trace
+from dudo._game.game import MOST_SEATS, Game, bidding_of, hand_index, move_id
 from dudo._game.house_rules import resolve_rules
-from dudo._game.moves import ENDINGS
 from dudo._game.notation import describe_dice, parse_hand
-from dudo._game.odds import matching_dice
 from dudo._game.position import Position
 from dudo._game.rules import Rules
 from dudo._game.text_file import read_text
-from dudo._play.notes.lines import MOST_BYTES, LineError, NotesReader, OnLine, WrittenRound, on_line
+from dudo._play.notes.lines import MOST_BYTES, read_rounds
 from dudo._play.notes.record import NotedRound, Notes
+from dudo._play.notes.written import LineError, OnLine, Shown, WrittenRound, on_line
 
 _MOST_READINGS = 50
+_USUAL_GAME = Game((5, 5))
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,15 @@ class _Reading:
     """One way in which the rounds so far can have gone, and the table that it leaves."""
 
     rules: Rules
-    chairs: tuple[str, ...] = ()  # the names
-    position: Position | None = None
-    rounds: tuple[NotedRound, ...] = ()
+    chairs: tuple[str, ...]  # the names
+    position: Position
+    rounds: tuple[NotedRound, ...] = field(default=(), hash=False)
+    early_dice: tuple[Shown, ...] = ()  # the coming round's, which were written before its first bid
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The names by seat."""
+        return tuple(self.chairs[chair] for chair in self.position.chairs)
 
 
 def read_notes(
@@ -47,143 +53,248 @@ def read_notes(
         raise DudoError(f"{path}{',' if str(error).startswith('line') else ':'} {error}") from None
 
 
-def parse_notes(text: str, rules: Rules | str | os.PathLike[str] | None = None, faces: int | None = None) -> Notes:
-    """The rounds in notes. `rules` and `faces` take the place of what the notes say, or of ``dudo`` with six faces."""
+def parse_notes(
+    text: str,
+    rules: Rules | str | os.PathLike[str] | None = None,
+    faces: int | None = None,
+    default: Game = _USUAL_GAME,
+) -> Notes:
+    """The rounds in notes. `rules` and `faces` override what the notes say, which overrides those of `default`."""
+    known = None if rules is None else resolve_rules(rules)
+    faces = None if faces is None else Game((1, 1), faces=faces).faces
     try:
-        reader = NotesReader(text)
-        known = (reader.rules or Rules()) if rules is None else resolve_rules(rules)
-        faces = Game((1, 1), faces=(reader.faces or 6) if faces is None else faces).faces
-        return Notes(tuple(reader.names.values()), _replay(reader.rounds, known, faces))
+        names, rounds = read_rounds(text, default, known, faces)
+        return Notes(tuple(names.spelt.values()), _replay(rounds))
     except LineError as error:
         raise DudoError(str(error)) from None
 
 
-def _replay(rounds: list[WrittenRound], rules: Rules, faces: int) -> tuple[NotedRound, ...]:
-    readings = [_Reading(rules)]
-    for written in rounds:
-        if written.players:
-            readings = _seat_players(readings, written, written.players, rules)
+def _replay(rounds: list[WrittenRound]) -> tuple[NotedRound, ...]:
+    readings: list[_Reading] = []
+    for number, written in enumerate(rounds):
+        if number and written.rules != rounds[number - 1].rules:
+            readings = [_change_rules(reading, written.rules) for reading in readings]
+        readings = _set_table(readings, written)
         following: list[_Reading] = []
         errors: list[LineError] = []
-        for reading in readings:
+        for reading in [each for each in readings if each.players[0] == written.moves[0].name] or readings:
             try:
-                following += _play(reading, written, faces)
+                following += _play(reading, written)
             except LineError as error:
                 errors.append(error)
         if not following:
             raise max(errors, key=lambda error: error.line)
-        if len(following) > _MOST_READINGS and written is not rounds[-1]:
-            _refuse_if_they_differ(following, rounds, anywhere=True)
-        readings = following
+        # A call is taken to be in turn wherever it can be, unless the notes say that it was not.
+        readings = [each for each in following if (each.rounds[-1].caller is not None) == written.out_of_turn]
+        readings = readings or following
+        if len(readings) > _MOST_READINGS and written is not rounds[-1]:
+            _refuse_if_they_differ(readings, rounds, anywhere=True)
     _refuse_if_they_differ(readings, rounds, anywhere=False)
-    return readings[0].rounds
+    return _in_common(readings).rounds
 
 
 def _refuse_if_they_differ(readings: list[_Reading], rounds: list[WrittenRound], anywhere: bool) -> None:
     """Readings may differ in rounds where nobody's dice are known, since no move of those is priced."""
-    by_round = list(zip(*(reading.rounds for reading in readings), strict=True))
-    unclear = [number for number, versions in enumerate(by_round) if len(set(versions)) > 1]
-    if unclear and (anywhere or any(rounds[number].hands for number in unclear)):
-        problem = "the notes do not say how this round came out: add its dice, or a line such as 'count: 4'"
-        raise LineError(rounds[unclear[0] - 1].moves[-1].line, problem)
+    by_round = [set(versions) for versions in zip(*(reading.rounds for reading in readings), strict=True)]
+    unclear = [number for number, versions in enumerate(by_round) if len(versions) > 1]
+    if not unclear or not (anywhere or any(any(noted.hands) for number in unclear for noted in by_round[number])):
+        return
+    first = unclear[0]
+    if len({(noted.game, noted.players) for noted in by_round[first]}) == 1:
+        question = f"are these the dice of the round that ends on line {rounds[first].moves[-1].line}, or of the next?"
+        raise LineError(rounds[first].shown[-1].line, f"{question} Put a heading such as 'Round 2' below or above them")
+    problem = "the notes do not say how this round came out: add its dice, or a line such as 'count: 4'"
+    raise LineError(rounds[first - 1].moves[-1].line, problem)
 
 
-def _seat_players(
-    readings: list[_Reading], written: WrittenRound, players: OnLine[dict[str, int]], rules: Rules
-) -> list[_Reading]:
+def _merged(readings: Iterable[_Reading]) -> list[_Reading]:
+    """One of each, where readings differ only in how a round came out."""
+    alike: dict[_Reading, list[_Reading]] = {}
+    for reading in readings:
+        alike.setdefault(reading, []).append(reading)
+    return [_in_common(group) for group in alike.values()]
+
+
+def _in_common(readings: Sequence[_Reading]) -> _Reading:
+    """The first reading, with only those counts and losses that all agree on."""
+
+    def agreed(first: NotedRound, *others: NotedRound) -> NotedRound:
+        if all(other is first for other in others):
+            return first
+        count = first.count if all(other.count == first.count for other in others) else None
+        same_changes = all((other.players, other.changes) == (first.players, first.changes) for other in others)
+        return replace(first, count=count, changes=first.changes if same_changes else None)
+
+    if len(readings) == 1:
+        return readings[0]
+    return replace(readings[0], rounds=tuple(map(agreed, *(reading.rounds for reading in readings))))
+
+
+# Between rounds
+
+
+def _set_table(readings: list[_Reading], written: WrittenRound) -> list[_Reading]:
+    """The readings once players have left or been listed, in the order of those lines."""
+    for change in sorted(filter(None, [*written.left, written.players]), key=lambda change: change.line):
+        if change is written.players:
+            readings = _seat_players(readings, written, written.players)
+        else:
+            readings = [_leave(reading, str(change.value)) for reading in readings]
+    return _merged(readings)
+
+
+def _leave(reading: _Reading, name: str) -> _Reading:
+    if name not in reading.chairs:
+        return reading
+    return replace(reading, position=reading.position.without(reading.rules, reading.chairs.index(name)))
+
+
+def _change_rules(reading: _Reading, stated: Rules) -> _Reading:
+    old = reading.position
+    rules = _in_match(stated, old.starting_dice, len(old.dice))
+    return replace(reading, rules=rules, position=old.corrected(rules, old.dice, old.opener))
+
+
+def _in_match(rules: Rules, starting_dice: int, players: int) -> Rules:
+    """The rules with what calza needs to know of the match's start."""
+    total = rules.starting_total or (starting_dice * players if rules.calza_needs_half else 0)
+    return replace(rules, starting_dice=starting_dice, starting_total=total) if rules.calza else rules
+
+
+def _seat_players(readings: list[_Reading], written: WrittenRound, players: OnLine[dict[str, int]]) -> list[_Reading]:
     """The readings after a list of players. It has the last word, and whoever bids first after it opens."""
     chairs, dice = tuple(players.value), tuple(players.value.values())
     opener = chairs.index(written.moves[0].name) if written.moves[0].name in chairs else 0
     holding = {name: count for name, count in players.value.items() if count}
-    agreeing = []
-    for reading in readings:
-        if (old := reading.position) and {reading.chairs[c]: old.dice[c] for c in old.chairs} == holding:
-            had = frozenset(chairs.index(reading.chairs[chair]) for chair in old.had_palifico)
-            position = Position(dice, opener, had, old.palifico, old.starting_dice)
-            agreeing.append(replace(reading, chairs=chairs, position=position))
-    if agreeing:
-        return list(dict.fromkeys(agreeing))
+    with on_line(players.line):
+        Game(holding.values())
 
-    old, equal = readings[0].position, len(set(dice)) == 1
-    if old is None or (equal and sum(dice) > sum(old.dice)):
+    def corrected(reading: _Reading) -> _Reading:
+        old_chairs = [reading.chairs.index(name) if name in reading.chairs else None for name in chairs]
+        position = reading.position.corrected(reading.rules, dice, opener, old_chairs=old_chairs)
+        return replace(reading, chairs=chairs, position=position)
+
+    def agrees(reading: _Reading) -> bool:
+        return {
+            name: count for name, count in zip(reading.chairs, reading.position.dice, strict=True) if count
+        } == holding
+
+    if agreeing := list(filter(agrees, readings)):
+        return list(map(corrected, agreeing))
+
+    equal = len(set(dice)) == 1
+    if not readings or (equal and sum(dice) > sum(readings[0].position.dice)):
         # Equal dice begin a match. Otherwise the notes take one up part way, and the rules say how it began.
-        most = dice[0] if equal else max(rules.starting_dice, *dice)
-        with on_line(players.line):
-            Game(holding.values())
-            if rules.calza:
-                total = rules.starting_total or (most * len(dice) if rules.calza_needs_half else 0)
-                rules = replace(rules, starting_dice=most, starting_total=total)
-    else:
-        most, rules = max(old.starting_dice, *dice), readings[0].rules
-    position = Position(dice, opener, starting_dice=most)
-    return list(dict.fromkeys(_Reading(rules, chairs, position, reading.rounds) for reading in readings))
+        most = dice[0] if equal else max(written.rules.starting_dice, *dice)
+        start = _Reading(_in_match(written.rules, most, len(dice)), chairs, Position(dice, opener, starting_dice=most))
+        return [replace(start, rounds=reading.rounds) for reading in readings] or [start]
+
+    # A correction keeps what every reading says of palifico, unless the bids show that the round was an ordinary one.
+    readings = list(map(corrected, readings))
+    had = frozenset.intersection(*(reading.position.had_palifico for reading in readings))
+    palifico = all(reading.position.palifico for reading in readings) and _fits(readings[0], written)
+    position = replace(readings[0].position, had_palifico=had, palifico=palifico)
+    return [replace(reading, position=position) for reading in readings]
 
 
-def _play(reading: _Reading, written: WrittenRound, faces: int) -> list[_Reading]:
+def _fits(reading: _Reading, written: WrittenRound) -> bool:
+    try:
+        _check_moves(reading.position.game(reading.rules, written.faces), reading.players, written)
+    except DudoError:
+        return False
+    return True
+
+
+# A round
+
+
+def _play(reading: _Reading, written: WrittenRound) -> list[_Reading]:
     """The readings after one more round."""
     position, first_line = reading.position, written.moves[0].line
-    assert position is not None, "the reader takes no move before the players"
-    if position.winner is not None and not written.players:
+    if position.winner is not None:
         winner = reading.chairs[position.winner]
         raise LineError(first_line, f"{winner} has won the match: list the players again to start another")
     if written.palifico:
-        position = replace(position, palifico=True)
-    with on_line(written.palifico or (written.players.line if written.players else first_line)):
-        game = position.game(reading.rules, faces)
-    players = tuple(reading.chairs[chair] for chair in position.chairs)
-    _check_moves(game, players, written)
-    noted = NotedRound(game, players, tuple(said.move for said in written.moves), _hands(game, players, written))
-    reading = replace(reading, rounds=(*reading.rounds, noted))
-    if not written.ended:
-        return [reading]
-    positions = dict.fromkeys(_settlements(reading, position, noted, written))
-    if not positions:
-        stated = written.loser or written.count
-        assert stated is not None
-        raise LineError(stated.line, "this does not agree with the round's bid, dice and count")
-    return [replace(reading, position=after) for after in positions]
+        reading = replace(reading, position=replace(position, palifico=written.palifico.value))
+    stated = written.palifico or written.players
+    with on_line(stated.line if stated else first_line):
+        game = reading.position.game(reading.rules, written.faces)
+    noted = _check_moves(game, reading.players, written)
+
+    # The last lines of dice may be the next round's. Try this round with fewer and fewer of them.
+    lines, following, errors = [*reading.early_dice, *written.shown], [], []
+    for kept in range(len(lines), max(len(reading.early_dice), len(lines) - MOST_SEATS) - 1, -1):
+        try:
+            with_dice = replace(noted, hands=_hands(noted, lines[:kept]))
+            following += _settle(replace(reading, early_dice=tuple(lines[kept:])), with_dice, written)
+        except LineError as error:
+            errors.append(error)
+        if not kept or not _may_be_next(lines[kept - 1], lines[: kept - 1], fits_here=bool(following)):
+            break
+    if not following:
+        raise errors[0]
+    return following
 
 
-def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) -> None:
+def _may_be_next(dice: Shown, earlier: list[Shown], fits_here: bool) -> bool:
+    """Dice just after a call are that round's, unless it has them already, or they are one hand that does not fit."""
+    known = {name for each in earlier for name, _ in each.hands}
+    repeated = all(name in known for name, _ in dice.hands)
+    return dice.between_rounds and (dice.nearer_next or repeated or (len(dice.hands) == 1 and not fits_here))
+
+
+def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) -> NotedRound:
+    """The round, so far without dice."""
     state = 0
     for turn, (line, name, move) in enumerate(written.moves):
         mover = players[turn % game.seats]
         if name not in players:
             raise LineError(line, f"{name} has no dice left, and it is {mover}'s turn")
-        if name != mover:
+        if name != mover and move.is_bid:
             why = "" if turn else ", who opens this round (list the players again to let somebody else)"
             raise LineError(line, f"{name} moves out of turn: it is the turn of {mover}{why}")
-        with on_line(line):
-            number = move_id(game, state, move)
         if move.is_bid:
-            state = bidding_of(game).next_state.item(state, number)
+            with on_line(line):
+                state = bidding_of(game).next_state.item(state, move_id(game, state, move))
+    if (left := written.abandoned) and left.value not in (None, *players):
+        raise LineError(left.line, f"{left.value} is out already, so the round goes on: start this line with #")
+    last, moves = written.moves[-1], tuple(said.move for said in written.moves)
+    noted = NotedRound(game, players, moves, (None,) * game.seats, players.index(last.name))
+    with on_line(last.line):
+        noted.check()
+    return noted
 
 
-def _hands(game: Game, players: tuple[str, ...], written: WrittenRound) -> tuple[tuple[int, ...] | None, ...]:
-    hands: list[tuple[int, ...] | None] = [None] * game.seats
-    for name, shown in written.hands.items():
-        with on_line(shown.line):
-            if name not in players:
+def _hands(noted: NotedRound, lines: list[Shown]) -> tuple[tuple[int, ...] | None, ...]:
+    game, known = noted.game, dict[str, OnLine[tuple[int, ...]]]()
+    for line, name, typed in ((dice.line, *hand) for dice in lines for hand in dice.hands):
+        with on_line(line):
+            if name not in noted.players:
                 raise DudoError(f"{name} has no dice left")
-            seat = players.index(name)
-            hands[seat] = hand = parse_hand(shown.value, game.dice[seat], game.faces)
+            seat = noted.players.index(name)
+            hand = parse_hand(typed, game.dice[seat], game.faces)
+            if known.setdefault(name, OnLine(line, hand)).value != hand:
+                raise DudoError(f"{name}'s dice in this round are on line {known[name].line} already")
             if len(hand) != game.dice[seat]:
                 raise DudoError(f"{name} shows {describe_dice(len(hand))}, but holds {describe_dice(game.dice[seat])}")
             hand_index(game, seat, hand)
-    return tuple(hands)
+    return tuple(known[name].value if name in known else None for name in noted.players)
 
 
-def _settlements(reading: _Reading, before: Position, noted: NotedRound, written: WrittenRound) -> Iterator[Position]:
-    """The table after each count of the dice that agrees with the notes."""
-    game, (*bids, ending) = noted.game, noted.moves
-    _, state = trace(game, bids)
-    shown = {seat: hand_index(game, seat, hand) for seat, hand in enumerate(noted.hands) if hand}
-    seen = sum(int(matching_dice(game, seat, state)[hand]) for seat, hand in shown.items())
-    hidden = sum(held for seat, held in enumerate(game.dice) if seat not in shown)
-    for count in range(seen, seen + hidden + 1):
-        after = before.after(
-            reading.rules, (len(bids) - 1) % game.seats, ENDINGS.index(ending), count - bids[-1].quantity
-        )
+def _settle(reading: _Reading, noted: NotedRound, written: WrittenRound) -> Iterator[_Reading]:
+    """A reading for each way in which the round can have come out."""
+    if not noted.ended:
+        yield replace(reading, rounds=(*reading.rounds, noted))
+        return
+    before, counts = reading.position, dict[Position, list[int]]()
+    for count, after in noted.outcomes(before).items():
         losers = [name for name, had, has in zip(reading.chairs, before.dice, after.dice, strict=True) if has < had]
-        if (not written.count or written.count.value == count) and (not written.loser or written.loser.value in losers):
-            yield after
+        if all(each.value == count for each in written.counts) and all(each.value in losers for each in written.losers):
+            counts.setdefault(after, []).append(count)
+    if not counts:
+        line = max(each.line for each in written.losers or written.counts)
+        raise LineError(line, "this does not agree with the round's bid, dice and count")
+    for after, fitting in counts.items():
+        changes = tuple(after.dice[chair] - before.dice[chair] for chair in before.chairs)
+        settled = replace(noted, count=fitting[0] if len(fitting) == 1 else None, changes=changes)
+        yield replace(reading, position=after, rounds=(*reading.rounds, settled))
