@@ -95,26 +95,26 @@ def against_from(args: argparse.Namespace) -> Any:
     return args.against.split(",") if isinstance(args.against, str) and "," in args.against else args.against
 
 
-def game_from(args: argparse.Namespace) -> Game:
-    """The game that the options of `add_game_arguments` name."""
+def game_from(args: argparse.Namespace, saved: Game | None = None) -> Game:
+    """The game that the options of `add_game_arguments` name. What they leave out is as in the `saved` game."""
     from dudo._game.game import Game
     from dudo._game.notation import parse_dice
 
-    if args.dice is None:
-        raise DudoError("say how many dice each player has, as in --dice 5,5")
-    return Game(
-        dice=parse_dice(args.dice),
-        rules="dudo" if args.rules is None else args.rules,
-        faces=6 if args.faces is None else args.faces,
-        palifico=args.palifico,
-    )
+    given = {name: value for name in ("dice", "rules", "faces") if (value := getattr(args, name, None)) is not None}
+    if saved is None:
+        if "dice" not in given:
+            raise DudoError("say how many dice each player has, as in --dice 5,5")
+        return Game(**given, palifico=args.palifico)
+    dice = parse_dice(given.get("dice", saved.dice))
+    palifico = args.palifico or (saved.palifico and sorted(dice) == sorted(saved.dice))
+    return Game(dice, given.get("rules", saved.rules), given.get("faces", saved.faces), palifico)
 
 
 def load_from(path: str | Path) -> Solution | Match:
     """The result in a folder or file. Its large arrays are read from disk only as they are used."""
-    from dudo._match.loading import load_lazily
+    from dudo._match.loading import as_solved
 
-    return load_lazily(path)
+    return as_solved(path)
 
 
 def progress_bar(label: str) -> AbstractContextManager[Callable[[Any], Any] | None]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from dudo._cli.bots import load_bot, names_bot
 from dudo._cli.common import add_game_arguments, game_from, print_json
 from dudo._cli.proof import print_lines, proof_fields, proof_lines
+from dudo._cli.source import SOURCE_HELP, open_saved
 
 if TYPE_CHECKING:
     from dudo._solve.evaluation.report import Report
@@ -22,10 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file",
         metavar="POLICY",
-        help="a CSV file with columns seat,history,hand,move,probability; your own bot as file.py:name or "
-        "module:name; or a style, odds or beginner",
+        help=f"{SOURCE_HELP}; your own bot as file.py:name or module:name; or a style, odds or beginner",
     )
-    add_game_arguments(parser)
+    add_game_arguments(parser, required=False)
     parser.add_argument(
         "--queries", type=int, metavar="N", help="ask the policy at N histories at most, and give proved bounds"
     )
@@ -37,10 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from dudo._solve.evaluate import evaluate
+    from dudo._solve.evaluation.queries import is_file
 
-    game = game_from(args)
+    names = args.file, args.opponent
+    saved = {name: open_saved(name, args) for name in names if name and not names_bot(name) and is_file(name)}
+    game = game_from(args, next((each.game for each in saved.values()), None))
     with redirect_stdout(sys.stderr if args.json else sys.stdout):  # a user's bot may print
-        policy, opponent = (load_bot(x, game) if x and names_bot(x) else x for x in (args.file, args.opponent))
+        policy, opponent = (load_bot(x, game) if x and names_bot(x) else saved.get(x, x) for x in names)
         if opponent is not None:
             game.hands(args.seat or 0)  # checks the seat
             policy = [policy if seat == (args.seat or 0) else opponent for seat in range(game.seats)]

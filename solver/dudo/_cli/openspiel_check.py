@@ -40,7 +40,8 @@ def refuse_if_impossible(game: Game) -> None:
 
 def run(solution: Solution, algorithm: str | None, folder: Path) -> Check:
     """Have OpenSpiel measure the solution. Then run `algorithm` in both programs, or CFR+ if OpenSpiel lacks it."""
-    from dudo._export.convergence import save_convergence
+    from dudo._export.convergence import convergence_figure
+    from dudo._export.figures import save_figure
     from dudo._play.labels import describe_game
     from dudo.openspiel._compare import SHARED_ALGORITHMS, compare_with_openspiel, exploitability_by_openspiel
 
@@ -50,7 +51,8 @@ def run(solution: Solution, algorithm: str | None, folder: Path) -> Check:
     name = algorithm.lower() if algorithm and algorithm.lower() in SHARED_ALGORITHMS else "cfr+"
     iterations = min(_ITERATIONS, solution.settings["iterations"] or _ITERATIONS)
     ours, theirs = compare_with_openspiel(solution.game, name, iterations, _SECONDS)
-    save_convergence(folder / PLOT, [ours, theirs], [f"dudo {name}", f"OpenSpiel {name}"], describe_game(solution.game))
+    labels = [f"dudo {name}", f"OpenSpiel {name}"]
+    save_figure(convergence_figure([ours, theirs], labels, describe_game(solution.game)), folder / PLOT)
     difference = abs(figure - solution.exploitability)
     curve_difference = float(abs(ours.exploitability - theirs.exploitability).max())
     return Check(figure, difference, difference <= _TOLERANCE, name, int(theirs.iterations[-1]), curve_difference)

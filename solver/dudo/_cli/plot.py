@@ -1,23 +1,27 @@
-"""`dudo plot`: several convergence curves on one figure, from saved solves or from new ones."""
+"""`dudo plot`: several convergence curves on one figure and in tables, from saved solves or from new ones."""
 
 from __future__ import annotations
 
 import argparse
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dudo._cli.common import add_game_arguments, add_limit_arguments, game_from, load_from, progress_bar
+from dudo._cli.common import add_game_arguments, add_limit_arguments, game_from, note, progress_bar
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
-    from dudo._storage.solution import Curve, Solution
+    from dudo._policy.curve import Curve
+    from dudo._storage.solution import Solution
 
 _DEFAULT_ITERATIONS = 1000
+_POWERS_OF_TEN = [10**power for power in range(12)]
+_FOR_THE_FIGURE = {round(10 ** (step / 8)) for step in range(96)}  # iterations, evenly spaced on a log scale
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Try: dudo plot --dice 1,1 --algorithms cfr,cfr+,dcfr --out compare.png"
-    results = "a folder that `dudo solve` wrote, its solution.npz, or a convergence.csv"
+    results = "a folder that `dudo solve` wrote, or one of its files"
     parser.add_argument("results", nargs="*", metavar="RESULT", help=results)
     parser.add_argument(
         "--from", dest="more", nargs="+", action="extend", default=[], metavar="RESULT", help="the same"
@@ -26,14 +30,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--x", choices=("iterations", "seconds"), help="draw one panel only (default: both)")
     parser.add_argument("--label", action="append", help="a curve's name; give it once for each curve")
     parser.add_argument("--title", help="the figure's title")
+    parser.add_argument("--numbers", metavar="FILE", help="also write every point of the figure: .csv, .md or .tex")
+    parser.add_argument("--table", metavar="FILE", help="also write exploitability at some iterations, likewise")
+    parser.add_argument("--at", metavar="10,100", help="those iterations (default: powers of ten, and the last)")
     parser.add_argument("--algorithms", metavar="A,B", help="with --dice, the algorithms to run (default: all)")
     add_game_arguments(parser, required=False)
     add_limit_arguments(parser, f"With --dice, and none of these given: {_DEFAULT_ITERATIONS} iterations.")
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._export.convergence import MEASURES, save_convergence
-    from dudo._export.figures import figure_format
+    from dudo._export.convergence import MEASURES, convergence_figure, curve_of
+    from dudo._export.curve_tables import every_point, table_style, write_rows
+    from dudo._export.figures import figure_format, save_figure
     from dudo._storage.folder import check_replaceable
 
     paths = args.results + args.more
@@ -44,16 +52,51 @@ def run(args: argparse.Namespace) -> int:
     algorithms = _algorithms(args)
     if args.label and len(args.label) != len(paths) + len(algorithms):
         raise DudoError(f"give one --label for each curve: got {len(args.label)} for {len(paths) + len(algorithms)}")
-    out = Path(args.out)
-    figure_format(out)
+    at = _chosen_iterations(args)
+    figure_format(args.out)
+    tables = [name for name in (args.numbers, args.table) if name is not None]
+    for name in tables:
+        table_style(name)
+    if len({Path(name).resolve() for name in tables} - {Path(path).resolve() for path in paths}) < len(tables):
+        raise DudoError("--numbers and --table each need a file of their own, and not one that is being plotted")
     results = [_read(path) for path in paths]
-    labels = _labels(paths, results)
-    check_replaceable(out.parent, [out.name])
-    results += [_solve(args, algorithm) for algorithm in algorithms]
+    labels = args.label or _labels(paths, results) + algorithms
+    for file in map(Path, (args.out, *tables)):
+        check_replaceable(file.parent, [file.name])
+
+    results += [_solve(args, algorithm, at) for algorithm in algorithms]
+    curves = [curve_of(result) for result in results]
+    if args.numbers is not None:
+        write_rows(every_point(labels, curves), args.numbers)
+    if args.table is not None:
+        _write_table(labels, curves, at, args.table)
     title = _title(results) if args.title is None else args.title
-    save_convergence(out, results, args.label or labels + algorithms, title, [args.x] if args.x else MEASURES)
-    print(f"Wrote {out}")
+    save_figure(convergence_figure(results, labels, title, [args.x] if args.x else MEASURES), args.out)
+    print("\n".join(f"Wrote {Path(name)}" for name in (args.out, *tables)))
     return 0
+
+
+def _chosen_iterations(args: argparse.Namespace) -> list[int]:
+    if args.at is None:
+        return []
+    if args.table is None:
+        raise DudoError("--at chooses the iterations of a table: give --table FILE too")
+    words = args.at.replace(",", " ").split()
+    if not words or not all(re.fullmatch("[1-9][0-9]{0,11}", word) for word in words):
+        raise DudoError(f"--at takes whole numbers of iterations, as in 10,100,1000, not {args.at!r:.60}")
+    return sorted(set(map(int, words)))
+
+
+def _write_table(labels: list[str], curves: list[Curve], at: list[int], path: str) -> None:
+    from dudo._export.curve_tables import at_iterations, write_rows
+
+    if not at:
+        measured = {int(t) for curve in curves for t in curve.iterations}
+        at = sorted(measured.intersection(_POWERS_OF_TEN) | {int(curve.iterations[-1]) for curve in curves})
+    rows = at_iterations(labels, curves, at)
+    write_rows(rows, path)
+    if any(None in row for row in rows):
+        note(f"some cells of {path} are empty, since that curve was not measured at that iteration")
 
 
 def _algorithms(args: argparse.Namespace) -> list[str]:
@@ -68,23 +111,32 @@ def _algorithms(args: argparse.Namespace) -> list[str]:
 
 
 def _read(path: str) -> Solution | Curve:
-    from dudo._export.curve_csv import read_curve
+    from dudo._export.curve_csv import CURVE_FILE, read_curve
+    from dudo._export.strategy_export import STRATEGY_FILES
+    from dudo._match.loading import load_lazily
+    from dudo._storage.finding import is_archive, is_csv, saved_file
     from dudo._storage.solution import Solution
 
-    if Path(path).suffix.lower() == ".csv":
-        return read_curve(path)
-    result = load_from(path)
-    if not isinstance(result, Solution):
-        raise DudoError(f"{path} is a match, which has no single curve: plot a result of `dudo solve`")
-    return result
+    file = saved_file(path) if Path(path).is_dir() else Path(path)
+    if is_archive(file):
+        if not isinstance(result := load_lazily(file), Solution):
+            raise DudoError(f"{path} is a match, which has no single curve: plot a result of `dudo solve`")
+        return result
+    if file.name in STRATEGY_FILES and file.exists() and file.with_name(CURVE_FILE).exists():
+        return read_curve(file.with_name(CURVE_FILE))
+    if file.name in STRATEGY_FILES or not is_csv(file):
+        raise DudoError(f"there is no curve in {path}: plot the solve's folder, its solution.npz or its {CURVE_FILE}")
+    return read_curve(file)
 
 
-def _solve(args: argparse.Namespace, algorithm: str) -> Solution:
+def _solve(args: argparse.Namespace, algorithm: str, at: list[int]) -> Solution:
     from dudo._solve.solve import solve
 
     limits = {name: getattr(args, name) for name in ("target", "seconds", "iterations")}
     if all(limit is None for limit in limits.values()):
-        limits["iterations"] = _DEFAULT_ITERATIONS
+        limits["iterations"] = max(at, default=_DEFAULT_ITERATIONS)
+    if args.table is not None:
+        limits["measure_at"] = _FOR_THE_FIGURE.union(at)
     with progress_bar(algorithm) as progress:
         solution = solve(game_from(args), algorithm=algorithm, progress=progress, **limits)
     if solution.stopped == "interrupted":

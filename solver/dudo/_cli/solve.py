@@ -19,14 +19,17 @@ from dudo._cli.common import (
     progress_bar,
 )
 from dudo._cli.proof import print_lines, proof_fields, proof_lines
+from dudo._cli.source import open_saved
+from dudo._errors import DudoError
 from dudo._solve.clean import DEFAULT_BELOW, check_below, clean
 
 if TYPE_CHECKING:
+    from dudo._export.plot_process import PlotProcess
+    from dudo._game.game import Game
     from dudo._storage.solution import Solution
 
 _CHECKPOINT = "checkpoint.npz"
 _FRESH_CHECKPOINT = "checkpoint-new.npz"
-_CURVE = "convergence.csv"
 _PLOT = "convergence.png"
 _ALGORITHMS = "cfr, cfr+, lcfr, dcfr, dcfr+, pcfr+, pdcfr+, sapcfr+, hs-dcfr or es-mccfr"
 _ENDINGS = {
@@ -44,6 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_limit_arguments(parser, "With none given: --target 1e-4 --seconds 60.")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     parser.add_argument("--resume", action="store_true", help="continue from the checkpoint in DIR")
+    parser.add_argument("--warm-start", metavar="FILE", help="begin from this saved strategy, in any form")
+    parser.add_argument("--compact", action="store_true", help="round the strategy, for a much smaller solution.npz")
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
     group = parser.add_argument_group("method")
     group.add_argument(
@@ -66,28 +71,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from dudo._export.plot_process import PlotProcess
     from dudo._storage.folder import check_replaceable, only_run
 
-    game = game_from(args)
+    warm_start = None if args.warm_start is None else open_saved(args.warm_start, args)
+    game = game_from(args, warm_start.game if warm_start and args.dice is None else None)
+    if args.compact and args.exact:
+        raise DudoError("--compact rounds the strategy, which would lose what --exact proves: give one or the other")
     if args.clean is not None:
         check_below(args.clean)
     if args.check_openspiel:
         openspiel_check.refuse_if_impossible(game)
 
-    from dudo._solve.solve import solve
-
-    options = ("target", "seconds", "iterations", "algorithm", "tree", "memory", "threads", "seed", "exact")
     with _removed_if_unused(args.out):
         check_replaceable(args.out, [*_result_files(), _CHECKPOINT, _FRESH_CHECKPOINT])
-        with only_run(args.out):
-            with _checkpoint(args.out, args.resume) as checkpoint, progress_bar("solving") as progress:
-                solution = solve(
-                    game, **{name: getattr(args, name) for name in options}, resume=checkpoint, progress=progress
-                )
-            if args.clean is not None:
-                before, solution = solution.exploitability, clean(solution, args.clean)
-                note(f"cleaning took the exploitability from {before:.3g} to {solution.exploitability:.3g}")
-            _save(solution, args.out)
+        with only_run(args.out), PlotProcess() as plot:
+            solution = _save(_solve(game, warm_start, args), args.out, args.compact, plot)
 
     interrupted = solution.stopped == "interrupted"
     check = (
@@ -99,12 +98,26 @@ def run(args: argparse.Namespace) -> int:
     return 1 if check and not check.agrees else 0
 
 
+def _solve(game: Game, warm_start: object, args: argparse.Namespace) -> Solution:
+    from dudo._solve.solve import solve
+
+    names = ("target", "seconds", "iterations", "algorithm", "tree", "memory", "threads", "seed", "exact")
+    options = {name: getattr(args, name) for name in names} | ({"warm_start": warm_start} if warm_start else {})
+    with _checkpoint(args.out, args.resume) as checkpoint, progress_bar("solving") as progress:
+        solution = solve(game, **options, resume=checkpoint, progress=progress)
+    if args.clean is not None:
+        before, solution = solution.exploitability, clean(solution, args.clean)
+        note(f"cleaning took the exploitability from {before:.3g} to {solution.exploitability:.3g}")
+    return solution
+
+
 def _result_files() -> list[str]:
     """Every file that describes one solution, and so goes stale with it."""
+    from dudo._export.curve_csv import CURVE_FILE
     from dudo._export.strategy_export import STRATEGY_FILES
-    from dudo._storage.loading import SOLUTION_FILE
+    from dudo._storage.finding import SOLUTION_FILE
 
-    return [SOLUTION_FILE, *STRATEGY_FILES, _CURVE, _PLOT, openspiel_check.PLOT]
+    return [SOLUTION_FILE, *STRATEGY_FILES, CURVE_FILE, _PLOT, openspiel_check.PLOT]
 
 
 @contextmanager
@@ -138,26 +151,33 @@ def _checkpoint(folder: Path, resume: bool) -> Iterator[Path]:
         keep_newest()
 
 
-def _save(solution: Solution, folder: Path) -> None:
-    from dudo._export.convergence import save_convergence
-    from dudo._export.curve_csv import write_curve
+def _save(solution: Solution, folder: Path, compact: bool, plot: PlotProcess) -> Solution:
+    """Write every file. They all hold one strategy, the one that is returned."""
+    from dudo._export.curve_csv import CURVE_FILE, write_curve
     from dudo._export.listing import SPREADSHEET_ROWS
     from dudo._export.strategy_export import write_strategy_files
+    from dudo._match.loading import load
     from dudo._play.labels import describe_game
+    from dudo._storage.finding import SOLUTION_FILE
     from dudo._storage.folder import replacing_together
-    from dudo._storage.loading import SOLUTION_FILE
 
+    plot.draw(solution.curve, solution.settings["algorithm"], describe_game(solution.game))
     with replacing_together(folder, _result_files()) as aside:
-        solution.save(aside / SOLUTION_FILE)
+        if compact:
+            solution.save(aside / SOLUTION_FILE, compact=True)
+            before, solution = solution.exploitability, load(aside / SOLUTION_FILE)
+            note(f"rounding for --compact took the exploitability from {before:.3g} to {solution.exploitability:.3g}")
+        else:
+            solution.save(aside / SOLUTION_FILE)
         whole = write_strategy_files(solution.strategy, aside)
-        write_curve(solution.curve, aside / _CURVE)
+        write_curve(solution.curve, aside / CURVE_FILE)
     if not whole:
         note(
             f"the strategy is too large for a spreadsheet's {SPREADSHEET_ROWS:,} rows, so strategy-top.csv has "
             f"the most visited decisions; {SOLUTION_FILE} has them all"
         )
-    # Last, so that a plot that fails costs no result.
-    save_convergence(folder / _PLOT, [solution], title=describe_game(solution.game))
+    plot.save(folder / _PLOT)  # Last, so that a plot that fails costs no result.
+    return solution
 
 
 def _report(solution: Solution, check: openspiel_check.Check | None, args: argparse.Namespace) -> None:
@@ -179,10 +199,13 @@ def _report(solution: Solution, check: openspiel_check.Check | None, args: argpa
         return
     met = not args.exact and (solution.converged or solution.stopped == "target")
     ending = f"met the target of {target:g}" if met else _ENDINGS[solution.stopped]
+    if met and solution.exploitability > target:
+        note(f"the solve met its target, but the strategy as saved is over {target:g}")
     lines = proof_lines(solution.game, solution)
     lines += [("Exact value", f"{exact} (checked in fractions against the whole game)")] if exact else []
     lines.append(("Stopped", f"{ending} after {solution.iterations:,} iterations and {solution.seconds:.3g} s"))
     if solution.best_iteration != solution.iterations:
         lines.append(("Strategy", f"from iteration {solution.best_iteration:,}, the best that was measured"))
+    lines += [("Compact", "the figures and the files are those of the rounded strategy")] if args.compact else []
     lines += check.lines() if check else []
     print_lines(lines + [("" if number else "Wrote", str(file)) for number, file in enumerate(files)])

@@ -1,19 +1,44 @@
-"""The options with which `table`, `sheet` and `explore` name a solved round: alone, or one table of a match."""
+"""How commands take a saved result: a folder, a solution, a match, or a strategy in JSON or CSV."""
 
 from __future__ import annotations
 
 import argparse
 from typing import TYPE_CHECKING
 
-from dudo._cli.common import load_from
+from dudo._cli.common import game_from
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
+    from dudo._match.match import Match
+    from dudo._storage.loading import LoadedStrategy
     from dudo._storage.solution import Solution
+
+SOURCE_HELP = "a folder that `solve` or `match` wrote, or its .npz, .json or .csv file"
+
+
+def open_saved(path: str, args: argparse.Namespace) -> Solution | Match | LoadedStrategy:
+    """What a file or folder holds. A CSV file's game comes from the options, and from the files beside it."""
+    from dudo._match.loading import load_lazily
+    from dudo._storage.finding import game_beside, is_csv, saved_file
+
+    file, game = saved_file(path), None
+    if is_csv(file):
+        has_dice = getattr(args, "dice", None) is not None
+        # Once the dice are named, another solve in the same folder says nothing about the rules.
+        if (beside := game_beside(file, only_its_own=has_dice)) or has_dice:
+            game = game_from(args, beside)
+    return load_lazily(file, game)
+
+
+def load_source(args: argparse.Namespace) -> Solution | Match | None:
+    """What `--from` names, for advice to follow. A strategy from JSON or CSV is measured first."""
+    from dudo._match.loading import as_solved
+
+    return None if args.source is None else as_solved(open_saved(args.source, args))
 
 
 def add_source_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--from", dest="source", required=True, metavar="DIR", help="what `solve` or `match` wrote")
+    parser.add_argument("--from", dest="source", required=True, metavar="PATH", help=SOURCE_HELP)
     parser.add_argument(
         "--dice", metavar="2,1", help="which table of a match, from the opener on (default: the first table)"
     )
@@ -35,7 +60,8 @@ def solution_from(args: argparse.Namespace) -> Solution:
     from dudo._play.labels import describe_game
     from dudo._storage.solution import Solution, require_whole_round
 
-    result = load_from(args.source)
+    result = load_source(args)
+    assert result is not None
     dice = result.game.dice if args.dice is None else parse_dice(args.dice)
     if not isinstance(result, Solution):
         return result._solution(dice, palifico=args.palifico or (args.dice is None and result.game.palifico))

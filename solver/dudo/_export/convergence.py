@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._export.figures import literal, new_figure, save_figure
-from dudo._export.safe_matplotlib import Axes
-from dudo._storage.solution import Curve, Solution
+from dudo._export.figures import literal, new_figure
+from dudo._export.safe_matplotlib import Axes, Figure
+from dudo._policy.curve import Curve
+from dudo._storage.solution import Solution
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
@@ -41,7 +41,7 @@ def plot_convergence(
         raise DudoError(f"x must be 'iterations' or 'seconds', not {x!r}")
     if not items:
         raise DudoError("there is nothing to plot: give at least one solution or curve")
-    curves = [_curve_of(item) for item in items]
+    curves = [curve_of(item) for item in items]
     if labels is None:
         labels = [default_label(item, number) for number, item in enumerate(items, 1)]
     elif isinstance(labels, str):
@@ -67,14 +67,13 @@ def plot_convergence(
     return ax
 
 
-def save_convergence(
-    path: str | Path,
+def convergence_figure(
     results: Sequence[Solution | Curve],
     labels: Sequence[str] | None = None,
     title: str = "",
     panels: Sequence[Measure] = MEASURES,
-) -> None:
-    """Write one image with a panel for each measure of effort, side by side."""
+) -> Figure:
+    """A figure with a panel for each measure of effort, side by side."""
     figure = new_figure(2.0 + 4.5 * len(panels), 4.5)
     for ax, measure in zip(figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels, strict=True):
         plot_convergence(results, labels, measure, ax)
@@ -83,14 +82,14 @@ def save_convergence(
             legend.remove()
     if title:
         figure.suptitle(literal(title))
-    save_figure(figure, path)
+    return figure
 
 
 def default_label(result: object, number: int) -> str:
     return str(result.settings["algorithm"]) if isinstance(result, Solution) else f"curve {number}"
 
 
-def _curve_of(result: object) -> Curve:
+def curve_of(result: object) -> Curve:
     if isinstance(result, Solution):
         return result.curve
     if isinstance(result, Curve):

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from dudo._errors import DudoError
+from dudo._policy.curve import Curve
 from dudo._storage.atomic import atomic_write
-from dudo._storage.solution import Curve
 from dudo._storage.spreadsheet import line_error, read_columns, read_number
 
+CURVE_FILE = "convergence.csv"
 _COLUMNS = ("iterations", "seconds", "exploitability")
 
 

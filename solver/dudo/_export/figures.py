@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from dudo._storage.atomic import atomic_write
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_DPI = 130
 # Leave out the date, so that the same figure makes the same file.
 _METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -30,11 +32,17 @@ def figure_format(path: str | Path) -> str:
     return kind
 
 
-def save_figure(figure: Figure, path: str | Path, dpi: int = 130) -> None:
+def save_figure(figure: Figure, path: str | Path, dpi: int = _DPI) -> None:
     """Write the figure in one step, in the format that the file's name asks for."""
-    kind = figure_format(path)
+    image = figure_bytes(figure, figure_format(path), dpi)
     with atomic_write(Path(path), "wb") as file:
-        figure.savefig(file, format=kind, dpi=dpi, metadata=_METADATA[kind])
+        file.write(image)
+
+
+def figure_bytes(figure: Figure, kind: str, dpi: int = _DPI) -> bytes:
+    image = io.BytesIO()
+    figure.savefig(image, format=kind, dpi=dpi, metadata=_METADATA[kind])
+    return image.getvalue()
 
 
 def literal(text: str) -> str:

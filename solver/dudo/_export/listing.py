@@ -2,43 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, trace
-from dudo._policy.strategy import History, Strategy
-from dudo._policy.table import Table
+from dudo._policy.check import runs
+from dudo._policy.strategy import NEVER, Strategy
+from dudo._policy.tree import NONE, PolicyTree
 
 SPREADSHEET_ROWS = 1_048_576  # Excel's and LibreOffice's limit.
 TOP_ROWS = 100_000
 _TOP_DECISIONS = 5_000
 
 
-class Decision(NamedTuple):
+class Decisions(NamedTuple):
+    """Some decisions of one seat, with a row for each move of each hand that can be there."""
+
     seat: int
-    history: History
-    table: Table
-    own_reach: np.ndarray  # For each hand, the chance that the seat's own play comes here.
-
-    def played(self) -> np.ndarray:
-        """Where `[hand, move]` is real play. The row of a hand that never comes here is only filler."""
-        return (self.table.probabilities > 0) & (self.own_reach > 0)[:, None]
-
-    def entries(self) -> Iterator[tuple[int, str, float]]:
-        """The hand's index, the move and its probability, for all real play here."""
-        hands, moves = played = self.played().nonzero()
-        names = [str(move) for move in self.table.moves]
-        chances = self.table.probabilities[played].tolist()
-        return zip(hands.tolist(), [names[move] for move in moves.tolist()], chances, strict=True)
+    histories: np.ndarray  # [decision], as text
+    reached: np.ndarray  # [decision]
+    decision: np.ndarray  # [row]; rows are in order of decision, and then of hand
+    hand: np.ndarray  # [row]
+    move: np.ndarray  # [row]
+    probability: np.ndarray  # [row]
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     game: Game
-    decisions: list[Decision]
+    parts: list[Decisions]
     whole: bool  # False if only the most visited decisions are listed.
     calling_elsewhere: list[int]  # The seats that call at every decision that is not listed.
 
@@ -49,66 +43,163 @@ def spare_rows(strategy: Strategy) -> int:
 
 
 def list_whole(strategy: Strategy) -> Listing:
-    """Enough decisions to define the strategy exactly.
+    """Enough decisions to define the strategy exactly, by seat and then by the number of bids.
 
     "Anywhere else, call" is avoided where it can be, since it would also hide a row that gets deleted by mistake.
     """
-    listed: list[Decision] = []
-    calling_elsewhere, room = [], spare_rows(strategy) // strategy.game.seats
+    walk, room = _Walk(strategy), spare_rows(strategy) // strategy.game.seats
+    parts, calling_elsewhere = [], []
     for seat in range(strategy.game.seats):
-        stored = [Decision(seat, *decision) for decision in strategy._decisions(seat)]
-        forced = _forced_calls(strategy, seat, stored)
-        if forced is not None and len(forced) * len(strategy.game.hands(seat)) <= room:
-            stored += forced
-        else:
+        try:
+            parts += list(walk.decisions(seat, room))
+        except _CannotListAllError:
             calling_elsewhere.append(seat)
-            stored = [decision for decision in stored if not _is_unreached_call(decision)]
-        listed += sorted(stored, key=lambda decision: len(decision.history))
-    return Listing(strategy.game, listed, True, calling_elsewhere)
+            parts += walk.decisions(seat, None)
+    return Listing(strategy.game, parts, True, calling_elsewhere)
 
 
 def list_most_visited(strategy: Strategy) -> Listing:
     """The decisions that play reaches most often, best first, in about `TOP_ROWS` rows."""
-    listed, rows = [], 0
-    for history, table, _ in strategy._most_visited(_TOP_DECISIONS):
-        seat = len(history) % strategy.game.seats
-        listed.append(Decision(seat, history, table, strategy._reach(history)[seat]))
-        rows += int(listed[-1].played().sum())
+    game, parts, rows = strategy.game, [], 0
+    for history, table, _ in islice(strategy.decisions(), _TOP_DECISIONS):
+        seat, text = len(history) % game.seats, np.array([" ".join(history)], object)
+        reach = strategy._policies[seat].own_reach(trace(game, history)[0], seat, game.seats, len(table.hands))
+        hand, column = np.nonzero(table.probabilities * reach[:, None])
+        moves, chances = np.array([bidding_of(game).ids[move] for move in table.moves]), table.probabilities
+        parts.append(Decisions(seat, text, np.array([True]), 0 * hand, hand, moves[column], chances[hand, column]))
+        rows += len(hand)
         if rows >= TOP_ROWS:
             break
-    return Listing(strategy.game, listed, False, [])
+    return Listing(game, parts, False, [])
 
 
-def _is_unreached_call(decision: Decision) -> bool:
-    return not decision.table.reached and all(move == "call" for _, move, _ in decision.entries())
+class _CannotListAllError(Exception):
+    """Some turns are not in the seat's tree, and they are too many or have more moves than a call."""
 
 
-def _forced_calls(strategy: Strategy, seat: int, stored: Sequence[Decision]) -> list[Decision] | None:
-    """The seat's turns that are not stored because a call is the only move. None if others are not stored either."""
-    game, known, forced = strategy.game, {decision.history for decision in stored}, []
-    for history, state, own_reach in _turns_to_cover(game, seat, stored):
-        if history not in known:
-            if len(bidding_of(game).legal(state)) > 1:
-                return None
-            forced.append(Decision(seat, history, strategy.table(history), own_reach))
-    return forced
+class _Level(NamedTuple):
+    """Histories with the same number of bids."""
+
+    texts: np.ndarray  # [history]
+    states: np.ndarray  # [history]
+    nodes: np.ndarray  # [seat, history]: the node in each seat's tree, or NONE
+    masses: np.ndarray  # [seat, history]: the chance that each seat's own play allows the history
+    reach: np.ndarray  # [history, hand]: the same by hand, for the seat that is being listed
 
 
-def _turns_to_cover(game: Game, seat: int, decisions: Sequence[Decision]) -> Iterator[tuple[History, int, np.ndarray]]:
-    """The seat's first turns and those that can follow each bid it makes, with their bidding state and own reach."""
-    bidding = bidding_of(game)
+class _Walk:
+    """Goes through the histories that one seat's own play allows, a level at a time."""
 
-    def after(history: History, state: int, bids: int, reach: np.ndarray) -> Iterator[tuple[History, int, np.ndarray]]:
-        if not bids:
-            yield history, state, reach
-            return
-        for move, following in zip(bidding.moves, bidding.next_state[state].tolist(), strict=False):
-            if following >= 0:
-                yield from after((*history, move), following, bids - 1, reach)
+    def __init__(self, strategy: Strategy) -> None:
+        self._game, self._bidding, self._policies = strategy.game, bidding_of(strategy.game), strategy._policies
+        self._edges = [_EdgeFinder(policy, len(self._bidding.moves)) for policy in self._policies]
+        self._names = np.array([str(move) for move in self._bidding.moves], object)
+        self._most_raises = np.zeros(len(self._bidding.next_state), np.int64)  # [state]: in the rest of the round
+        for state, following in reversed(list(enumerate(self._bidding.next_state))):
+            self._most_raises[state] = self._most_raises[following[following >= 0]].max(initial=-1) + 1
 
-    yield from after((), 0, seat, np.ones(len(game.hands(seat))))
-    for decision in decisions:
-        for move, shares in zip(decision.table.moves, decision.table.probabilities.T, strict=True):
-            if move.is_bid and (reach := decision.own_reach * shares).any():
-                history = (*decision.history, move)
-                yield from after(history, trace(game, history)[1], game.seats - 1, reach)
+    def decisions(self, seat: int, room: int | None) -> Iterator[Decisions]:
+        """Every turn of the seat, with at most `room` rows for the forced calls that its tree leaves out.
+
+        With None, only the turns that "anywhere else, call" does not cover.
+        """
+        seats, hands, lists_all = self._game.seats, len(self._game.hands(seat)), room is not None
+        start = np.zeros((seats, 1), np.int64)
+        level = _Level(np.array([""], object), start[0], start, np.ones((seats, 1)), np.ones((1, hands)))
+        for turn in count():
+            if not len(level.texts):
+                return
+            unstored, turns_left = level.nodes[seat] == NONE, (seat - turn) % seats
+            if (self._most_raises[level.states[unstored]] > turns_left).any():
+                raise _CannotListAllError
+            if turns_left:
+                parents, bids = self._bids_of_others(level, seat, lists_all)
+                reach = level.reach[parents]
+            else:
+                parents, moves, shares = self._own_moves(level, seat)
+                yield self._rows(level, seat, parents, moves, shares, lists_all)
+                if room is not None:
+                    room -= hands * np.count_nonzero(unstored)
+                    if room < 0 or self._bidding.may_exact[level.states[unstored]].any():
+                        raise _CannotListAllError
+                    forced = np.flatnonzero(unstored)
+                    calls = np.full(len(forced), self._bidding.bids)
+                    yield self._rows(level, seat, forced, calls, np.ones((len(forced), hands)), lists_all)
+                reach = level.reach[parents] * shares
+                goes_on = (moves < self._bidding.bids) & reach.any(axis=1)
+                parents, bids, reach = parents[goes_on], moves[goes_on], reach[goes_on]
+            level = self._after(level, turn, parents, bids, reach)
+            if not lists_all:
+                stored = level.nodes[seat] != NONE
+                texts, states, nodes, masses, reach = level
+                level = _Level(texts[stored], states[stored], nodes[:, stored], masses[:, stored], reach[stored])
+
+    def _stored_edges(self, level: _Level, seat: int) -> tuple[np.ndarray, np.ndarray]:
+        """The edges that leave the level in the seat's tree, each with the history that it leaves."""
+        stored, first = np.flatnonzero(level.nodes[seat] != NONE), self._policies[seat].first
+        nodes = level.nodes[seat, stored]
+        counts = first[nodes + 1] - first[nodes]
+        return np.repeat(stored, counts), runs(first[nodes], counts)
+
+    def _own_moves(self, level: _Level, seat: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each edge at the seat's own turn: its history, its move and its probabilities `[hand]`."""
+        policy, (parents, edges) = self._policies[seat], self._stored_edges(level, seat)
+        nodes = level.nodes[seat, parents]
+        places = edges - policy.first[nodes]
+        weights = policy.weights[policy.row[nodes] + places, : level.reach.shape[1]].astype(np.float64)
+        totals = np.add.reduceat(weights, np.flatnonzero(places == 0))
+        return parents, policy.move[edges], weights / totals[np.cumsum(places == 0) - 1]
+
+    def _bids_of_others(self, level: _Level, seat: int, lists_all: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The histories and bids of the seat's tree, and with `lists_all` every other legal bid after them."""
+        parents, edges = self._stored_edges(level, seat)
+        moves = self._policies[seat].move[edges]
+        parents, bids = parents[moves < self._bidding.bids], moves[moves < self._bidding.bids]
+        if not lists_all:
+            return parents, bids
+        missing = self._bidding.next_state[level.states] >= 0
+        missing[parents, bids] = False
+        parents, bids = np.hstack([[parents, bids], np.nonzero(missing)])
+        order = np.argsort(parents, kind="stable")
+        return parents[order], bids[order]
+
+    def _after(self, level: _Level, turn: int, parents: np.ndarray, bids: np.ndarray, reach: np.ndarray) -> _Level:
+        nodes, masses = level.nodes[:, parents], level.masses[:, parents]
+        masses[turn % self._game.seats] = 0.0  # unless the bidder's tree has the bid
+        for seat, policy in enumerate(self._policies):
+            found, edges = self._edges[seat].find(nodes[seat], bids)
+            nodes[seat] = NONE
+            nodes[seat, found], masses[seat, found] = policy.child[edges], policy.mass[edges]
+        texts = level.texts[parents] + (" " + self._names if turn else self._names)[bids]
+        return _Level(texts, self._bidding.next_state[level.states[parents], bids], nodes, masses, reach)
+
+    def _rows(
+        self, level: _Level, seat: int, parents: np.ndarray, moves: np.ndarray, shares: np.ndarray, lists_all: bool
+    ) -> Decisions:
+        reached = level.masses.prod(axis=0) > NEVER
+        played = (shares > 0) & (level.reach[parents] > 0)  # The row of a hand that never comes here is only filler.
+        if not lists_all:
+            listed = reached.copy()
+            listed[parents[played.any(axis=1) & (moves != self._bidding.bids)]] = True
+            played &= listed[parents, None]
+        edge, hand = np.nonzero(played)
+        order = np.lexsort((hand, parents[edge]))
+        edge, hand = edge[order], hand[order]
+        kept, decision = np.unique(parents[edge], return_inverse=True)
+        return Decisions(seat, level.texts[kept], reached[kept], decision, hand, moves[edge], shares[edge, hand])
+
+
+class _EdgeFinder:
+    """`PolicyTree.edge`, for many nodes and moves at once."""
+
+    def __init__(self, policy: PolicyTree, moves: int) -> None:
+        keys = np.repeat(np.arange(len(policy.row)), np.diff(policy.first)) * moves + policy.move
+        self._moves, self._order = moves, np.argsort(keys)
+        self._keys = np.append(keys[self._order], np.iinfo(np.int64).max)  # so that every search lands on a key
+
+    def find(self, nodes: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of the pairs have an edge, and those edges."""
+        wanted = nodes * self._moves + moves
+        places = np.searchsorted(self._keys, wanted)
+        found = self._keys[places] == wanted
+        return found, self._order[places[found]]

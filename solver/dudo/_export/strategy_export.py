@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from typing import IO
+
+import numpy as np
 
 from dudo._errors import DudoError
 from dudo._export.listing import Listing, list_most_visited, list_whole, spare_rows
-from dudo._game.game import Game, game_to_dict
+from dudo._game.game import Game, bidding_of, game_to_dict
 from dudo._policy.kinds import Policy, game_for
 from dudo._policy.strategy import Strategy
+from dudo._policy.table import hand_text
 from dudo._solve.tabulate import tabulate
 from dudo._storage.atomic import atomic_write
-from dudo._storage.strategy_csv import ANYWHERE, COLUMNS
+from dudo._storage.strategy_csv import COLUMNS
+from dudo._storage.strategy_json import FORMAT, VERSION
+from dudo._storage.strategy_rows import ANYWHERE
 
-JSON_VERSION = 1
 STRATEGY_FILES = ("strategy.csv", "strategy.json", "strategy-top.csv", "strategy-top.json")
 _MOST_ROWS = 20_000_000
+_ROWS_AT_ONCE = 50_000
 
 
 def write_strategy(strategy: Policy, path: str | Path, *, game: Game | None = None) -> None:
@@ -45,46 +51,62 @@ def write_strategy_files(strategy: Strategy, folder: Path) -> bool:
     return whole
 
 
-# No move or hand needs quoting, so both writers format text directly, several times faster than `csv` and `json`.
-# Ten significant digits keep exploitability to about 1e-9, and never round a played move to zero.
+# No move or hand needs quoting, so both writers join arrays of text, many times faster than `csv` and `json`.
 
 
 def _write_csv(listing: Listing, path: Path) -> None:
-    hands = _hand_texts(listing.game)
+    hands, moves = _hand_texts(listing.game, "{},"), _move_texts(listing.game, "{},")
     with atomic_write(path) as file:
         file.write(",".join(COLUMNS) + "\n")
-        for decision in listing.decisions:
-            start, names = f"{decision.seat},{' '.join(map(str, decision.history))}", hands[decision.seat]
-            file.writelines([f"{start},{names[hand]},{move},{p:.10g}\n" for hand, move, p in decision.entries()])
+        for part in listing.parts:
+            starts = (f"{part.seat}," + part.histories + ",")[part.decision]
+            _write_rows(file, starts, hands[part.seat][part.hand], moves[part.move], part.probability, "\n")
         file.writelines(f"{seat},{ANYWHERE},{ANYWHERE},call,1\n" for seat in listing.calling_elsewhere)
 
 
 def _write_json(listing: Listing, path: Path) -> None:
-    hands = _hand_texts(listing.game)
+    hands, moves = _hand_texts(listing.game, '"{}": {{'), _move_texts(listing.game, '"{}": ')
     header = {
-        "format": "dudo-strategy",
-        "version": JSON_VERSION,
+        "format": FORMAT,
+        "version": VERSION,
         "game": game_to_dict(listing.game),
         "whole": listing.whole,
         "calling_elsewhere": listing.calling_elsewhere,
     }
     with atomic_write(path) as file:
         file.write(json.dumps(header).removesuffix("}") + ', "decisions": [')
-        for number, decision in enumerate(listing.decisions):
-            mixes: dict[int, list[str]] = {}
-            for hand, move, p in decision.entries():
-                mixes.setdefault(hand, []).append(f'"{move}": {p:.10g}')
-            play = ", ".join([f'"{hands[decision.seat][hand]}": {{{", ".join(mix)}}}' for hand, mix in mixes.items()])
-            file.write(
-                f'{"," if number else ""}\n{{"seat": {decision.seat}, '
-                f'"history": "{" ".join(map(str, decision.history))}", '
-                f'"reached": {"true" if decision.table.reached else "false"}, "hands": {{{play}}}}}'
-            )
+        for number, part in enumerate(part for part in listing.parts if len(part.histories)):
+            # What stands before a move depends on whether it is the first of its hand, or of its decision.
+            new_decision = np.diff(part.decision, prepend=-1) > 0
+            new_hand = new_decision | (np.diff(part.hand, prepend=-1) > 0)
+            reached = np.where(part.reached, "true", "false").astype(object)
+            heads = f'\n{{"seat": {part.seat}, "history": "' + part.histories + '", "reached": ' + reached
+            heads[1:] = "}}}," + heads[1:]
+            starts = np.where(new_hand, "}, ", ", ").astype(object)
+            starts[new_decision] = heads + ', "hands": {'
+            file.write("," if number else "")
+            hand_starts = np.where(new_hand, hands[part.seat][part.hand], "")
+            _write_rows(file, starts, hand_starts, moves[part.move], part.probability, "")
+            file.write("}}}")
         file.write("\n]}\n")
 
 
-def _hand_texts(game: Game) -> list[list[str]]:
-    return [[" ".join(map(str, hand)) for hand in game.hands(seat)] for seat in range(game.seats)]
+def _write_rows(
+    file: IO[str], starts: np.ndarray, hands: np.ndarray, moves: np.ndarray, probabilities: np.ndarray, end: str
+) -> None:
+    # Ten significant digits keep exploitability to about 1e-9, and never round a played move to zero.
+    row = "%s%s%s%.10g" + end
+    for first in range(0, len(starts), _ROWS_AT_ONCE):
+        cells = np.column_stack([each[first : first + _ROWS_AT_ONCE] for each in (starts, hands, moves, probabilities)])
+        file.write(row * len(cells) % tuple(cells.ravel()))
+
+
+def _hand_texts(game: Game, form: str) -> list[np.ndarray]:
+    return [np.array([form.format(hand_text(hand)) for hand in game.hands(seat)], object) for seat in range(game.seats)]
+
+
+def _move_texts(game: Game, form: str) -> np.ndarray:
+    return np.array([form.format(move) for move in bidding_of(game).moves], object)
 
 
 _WRITERS = {".csv": _write_csv, ".json": _write_json}

@@ -46,7 +46,7 @@ class Game:
 
     Args:
         dice: The number of dice at each seat, such as ``(2, 1)`` or ``"5v5"``.
-        rules: A preset's name, a `Rules`, or the path of a TOML file.
+        rules: A preset's name, a `Rules` or its fields, or the path of a TOML file.
         faces: The number of faces on a die, from 2 to 20.
         palifico: Whether this is a palifico round.
     """
@@ -59,7 +59,7 @@ class Game:
     def __init__(
         self,
         dice: str | Iterable[int],
-        rules: Rules | str | os.PathLike[str] = "dudo",
+        rules: Rules | str | os.PathLike[str] | Mapping[str, Any] = "dudo",
         faces: int = 6,
         palifico: bool = False,
     ) -> None:
@@ -115,6 +115,10 @@ class Game:
         if (size := math.prod(map(len, matches)) * self.seats) > _MOST_PAYOFFS:
             raise DudoError(f"a showdown at this table has {size:,} payoffs, but the limit is {_MOST_PAYOFFS:,}")
         return by_surplus[reduce(np.add.outer, matches) + (sum(self.dice) - bids[-1].quantity)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The game as plain values for JSON, as in files and ``--json``. ``Game(**fields)`` is the way back."""
+        return game_to_dict(self)
 
     def __repr__(self) -> str:
         rules = self.rules if self.rules.name == "house" else self.rules.name

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+from collections.abc import Mapping
+from typing import Any
 
 from dudo._errors import DudoError
 from dudo._game.rules import (
@@ -24,8 +26,10 @@ _LARGEST_FILE = 1 << 20
 _LONG_DOTTED_KEY = re.compile(r"^(?:[^.#\n]*+\.){100}", re.MULTILINE)
 
 
-def resolve_rules(rules: Rules | str | os.PathLike[str]) -> Rules:
-    """The rules that a user means by a `Rules`, a preset's name or the path of a TOML file."""
+def resolve_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any]) -> Rules:
+    """The rules that a user means by a `Rules`, a preset's name, the path of a TOML file or stored fields."""
+    if isinstance(rules, Mapping):
+        return rules_from_dict(rules)
     if isinstance(rules, Rules):
         return rules
     if isinstance(rules, os.PathLike) or (isinstance(rules, str) and _names_a_file(rules)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import InitVar, asdict, dataclass, fields
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -93,8 +93,10 @@ class Rules:
     calza_reward: Literal["gain-die", "others-lose"] = "gain-die"
     calza_needs_half: bool = False
     starting_total: int = 0
+    version: InitVar[int] = RULES_VERSION  # so that the stored form can be passed as keywords
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, version: int) -> None:
+        _check_version(version)
         for name, choices in CHOICES.items():
             value = getattr(self, name)
             if type(value) is not type(choices[0]) or value not in choices:
@@ -114,9 +116,20 @@ class Rules:
         """The preset that these rules equal, or "house"."""
         return next((name for name, preset in PRESETS.items() if preset == self), "house")
 
+    def to_dict(self) -> dict[str, Any]:
+        """Every field and a format version, as plain values for JSON. ``Rules(**fields)`` is the way back."""
+        return rules_to_dict(self)
+
     def __repr__(self) -> str:
         changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
         return f"Rules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+
+def _check_version(version: object) -> None:
+    if type(version) is not int or version < 1:
+        raise DudoError(f"the rules' version must be a whole number such as {RULES_VERSION}, not {quote(version)}")
+    if version > RULES_VERSION:
+        raise DudoError(f"the rules are version {version}, newer than this dudo reads ({RULES_VERSION}): upgrade it")
 
 
 def _endless_bids(rules: Rules) -> str | None:
@@ -172,11 +185,7 @@ def rules_from_dict(stored: Mapping[str, Any]) -> Rules:
     if not isinstance(stored, Mapping):
         raise DudoError(f"rules are stored as a table of fields, not as {quote(stored)}")
     changes = dict(stored)
-    version = changes.pop("version", RULES_VERSION)
-    if type(version) is not int or version < 1:
-        raise DudoError(f"the rules' version must be a whole number such as {RULES_VERSION}, not {quote(version)}")
-    if version > RULES_VERSION:
-        raise DudoError(f"the rules are version {version}, newer than this dudo reads ({RULES_VERSION}): upgrade it")
+    _check_version(changes.pop("version", RULES_VERSION))
     return _changed(preset_named(changes.pop("preset", "dudo")), changes)
 
 

@@ -23,7 +23,7 @@ def _require(condition: object, what: str) -> None:
         raise ValueError(f"a stored strategy must have {what}")
 
 
-def _runs(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def runs(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The ranges `start : start + count`, one after another."""
     return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
 
@@ -56,7 +56,7 @@ def _check_histories(game: Game, seat: int, policy: PolicyTree) -> None:
     while len(nodes):
         _require(((policy.row[nodes] != NONE) == (depth % game.seats == seat)).all(), "weights at its own turns only")
         counts = policy.first[nodes + 1] - policy.first[nodes]
-        edges, states = _runs(policy.first[nodes], counts), np.repeat(states, counts)
+        edges, states = runs(policy.first[nodes], counts), np.repeat(states, counts)
         moves, children = policy.move[edges], policy.child[edges].astype(np.int64)
         is_bid = moves < bidding.bids
         may_end = (states > 0) & (children == NONE) & ((moves == bidding.bids) | bidding.may_exact[states])
@@ -71,6 +71,6 @@ def _check_weights(policy: PolicyTree, hands: int) -> None:
     for start in range(0, len(own), _NODES_AT_ONCE):
         nodes = own[start : start + _NODES_AT_ONCE]
         counts = policy.first[nodes + 1] - policy.first[nodes]
-        weights = policy.weights[_runs(policy.row[nodes], counts), :hands]
+        weights = policy.weights[runs(policy.row[nodes], counts), :hands]
         _require(weights.min() >= 0 and np.isfinite(weights.max()), "weights from 0 up")
         _require(np.maximum.reduceat(weights, np.cumsum(counts) - counts).min() > 0, "a move for each hand")

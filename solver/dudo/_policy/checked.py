@@ -11,6 +11,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of, hand_index, move_id, trace
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import History
+from dudo._policy.spiel.policy import PolicyStrategy
 from dudo._policy.table import Table
 
 SUM_TOLERANCE = 1e-5
@@ -46,12 +47,14 @@ class CheckedPolicy:
     Attributes:
         source: What answers: a `Strategy`, or the user's own object or function.
         markov: Whether a table depends on the history only through the bidding state and the seat to move.
+        is_ours: Whether the answers come from this package alone, so that they need no second asking.
     """
 
     def __init__(self, game: Game, source: Any, name: str, ask: Callable[[Bids, np.ndarray | None], Any]) -> None:
         """`ask(history, reach)` gives a table, in which only the hands with a positive reach need rows."""
         self.game, self.source, self.name, self._ask = game, source, name, ask
         self.markov = getattr(source, "markov", False) is True
+        self.is_ours = type(source).__module__.startswith("dudo.") and not isinstance(source, PolicyStrategy)
         self._by_state: dict[tuple[int, int], Play] = {}
         self._hands = [deal_of(game, seat).hands for seat in range(game.seats)]
         self._calls = [Play((bidding_of(game).bids,), np.ones((1, len(hands)))) for hands in self._hands]
@@ -76,8 +79,22 @@ class CheckedPolicy:
         seat = len(history) % len(self._hands)
         if self.markov and (seat, state) in self._by_state:
             return self._by_state[seat, state]
+        play, for_all_hands = self._answer(history, state, None if self.markov else reach, reach)
+        if self.markov and for_all_hands:
+            self._by_state[seat, state] = play
+        return play
+
+    def ask_again(self, history: Bids, state: int, reach: np.ndarray) -> Play:
+        """`play`, from the source itself even if it is marked `markov`."""
+        return self._answer(history, state, reach, reach)[0]
+
+    def _answer(
+        self, history: Bids, state: int, asked: np.ndarray | None, reach: np.ndarray | None
+    ) -> tuple[Play, bool]:
+        """The play of the hands `asked`, and whether all have a sound row. Those with `reach` must have."""
+        seat = len(history) % len(self._hands)
         try:
-            table = self._ask(history, None if self.markov else reach)
+            table = self._ask(history, asked)
         except PolicyError:
             raise
         except Exception as error:
@@ -86,12 +103,9 @@ class CheckedPolicy:
             ) from error
         try:
             only_calls = state and self._only_calls(seat, table)
-            play, for_all_hands = (self._calls[seat], True) if only_calls else self._read(seat, state, table, reach)
+            return (self._calls[seat], True) if only_calls else self._read(seat, state, table, reach)
         except DudoError as error:
             raise PolicyError(f"in the table of the policy {self.name} {describe_turn(history)}: {error}") from None
-        if self.markov and for_all_hands:
-            self._by_state[seat, state] = play
-        return play
 
     def _only_calls(self, seat: int, table: Any) -> bool:
         """Most histories of a large game get this answer, so it is recognised without any array arithmetic."""

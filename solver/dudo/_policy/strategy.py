@@ -17,13 +17,13 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of, hand_index, trace
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import quote
-from dudo._policy.table import Table
+from dudo._policy.table import Mix, Table, hand_text
 from dudo._policy.tree import NONE, PolicyTree
 
 History = tuple[Move, ...]
 
 # Averages keep a trace of their first, uniform iterations for ever. A history this rare counts as never reached.
-_NEVER = 1e-12
+NEVER = 1e-12
 _MOST_RECORDS = 2_000_000
 
 
@@ -61,7 +61,7 @@ class Strategy:
         places = self._after(fork.places, len(bids) - 1, bids[-1])
         return self._table_at(len(bids) % seats, places[len(bids) % seats][0], _chance(places))
 
-    def probabilities(self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()) -> dict[Move, float]:
+    def probabilities(self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()) -> Mix:
         """The chance of each move for one hand. Moves that no hand plays here may be left out."""
         bids, _ = trace(self.game, history)
         seat = len(bids) % len(self._policies)
@@ -91,7 +91,7 @@ class Strategy:
         """For each seat `[hand]`: the chance of each hand, given the bids. Zeros if the seat never makes its bids."""
         return tuple(reach / (reach.sum() or 1.0) for reach in self._reach(history))
 
-    def decisions(self, least: float = _NEVER) -> Iterator[tuple[tuple[Move, ...], Table, float]]:
+    def decisions(self, least: float = NEVER) -> Iterator[tuple[tuple[Move, ...], Table, float]]:
         """Each history that play reaches with a chance over `least`, its table, and that chance. Likeliest first."""
         if isinstance(least, bool) or not isinstance(least, Real) or not 0 <= least < 1:
             raise DudoError(f"least must be a chance from 0 to under 1, such as 1e-6, not {quote(least)}")
@@ -108,7 +108,7 @@ class Strategy:
             seat, bids = len(history) % self.game.seats, " ".join(history)
             reach, moves = chance * self.ranges(history)[seat], [str(move) for move in table.moves]
             for row in np.flatnonzero(reach > least).tolist():
-                start = {"seat": seat, "history": bids, "hand": " ".join(map(str, table.hands[row]))}
+                start = {"seat": seat, "history": bids, "hand": hand_text(table.hands[row])}
                 for move, probability in zip(moves, table.probabilities[row].tolist(), strict=True):
                     if probability > 0:
                         records.append(start | {"move": move, "probability": probability, "reach": reach.item(row)})
@@ -128,10 +128,10 @@ class Strategy:
     def _table_at(self, seat: int, node: int, chance: float) -> Table:
         hands = self._hands[seat]
         if node == NONE:
-            return Table(hands, (CALL,), self._call_columns[seat].copy(), chance > _NEVER)
+            return Table(hands, (CALL,), self._call_columns[seat].copy(), chance > NEVER)
         bidding, policy = bidding_of(self.game), self._policies[seat]
         moves = tuple([bidding.moves[move] for move in policy.moves_at(node)])
-        return Table(hands, moves, policy.shares(node, len(hands)).T, chance > _NEVER)
+        return Table(hands, moves, policy.shares(node, len(hands)).T, chance > NEVER)
 
     def _prior(self, seat: int) -> np.ndarray:
         return deal_of(self.game, seat).prior
@@ -172,7 +172,7 @@ class Strategy:
                         stack.append(((*history, names[move]), self._after(places, len(history), move), onward))
 
     def _most_visited(self, limit: int) -> Iterator[tuple[History, Table, float]]:
-        return islice(self._likeliest_first(_NEVER), limit)
+        return islice(self._likeliest_first(NEVER), limit)
 
     def _likeliest_first(self, least: float) -> Iterator[tuple[History, Table, float]]:
         names, seats = bidding_of(self.game).moves, len(self._policies)

@@ -12,7 +12,7 @@ from dudo._game.game import Game, bidding_of, deal_of, hand_index, trace
 from dudo._game.moves import Move
 from dudo._policy.automaton import Bids, Decision
 from dudo._policy.strategy import Strategy
-from dudo._policy.table import Table
+from dudo._policy.table import Mix, Table
 from dudo._policy.tree import NONE, PolicyTree
 
 
@@ -59,7 +59,7 @@ class SubgameStrategy(Strategy):
             return table
         return replace(self._givens.lock_table(self.game, bids), reached=table.reached)
 
-    def probabilities(self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()) -> dict[Move, float]:
+    def probabilities(self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()) -> Mix:
         bids = [bidding_of(self.game).moves[bid] for bid in trace(self.game, history)[0]]
         table, row = self.table(bids), hand_index(self.game, len(bids) % self.game.seats, hand)
         return dict(zip(table.moves, table.probabilities[row].tolist(), strict=True))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -14,6 +16,8 @@ Constant = float | Callable[[int], float]
 
 USUAL_HORIZON = 1000
 _MOST_GAMMA = 30
+_SAMPLE_T = sorted({round(1.1**power) for power in range(150)})  # from 1 to over a million
+_SAMPLE_REGRETS = (-37.0, -0.7, -1e-3, 0.0, 2e-3, 0.3, 51.0)
 
 
 @dataclass(frozen=True)
@@ -92,6 +96,8 @@ class Algorithm:
         vars(self).update(name=key, update=update, simultaneous=bool(simultaneous))
         for constant, given, usual in zip(_CONSTANTS, (alpha, beta, gamma, prediction), _NAMED[key], strict=True):
             vars(self)[constant] = usual if given is None else given if callable(given) else _checked(constant, given)
+        if update is not None and (self.alpha, self.beta) != _NAMED[key][:2]:
+            raise DudoError("update takes the place of alpha and beta, so they would do nothing: discount inside it")
         constants_at(self, 1, USUAL_HORIZON)
         if key == _SAMPLED and str(self) != key:
             raise DudoError(f"{key} takes no constants, rule of your own or simultaneous updates")
@@ -122,6 +128,23 @@ def is_sampled(algorithm: Algorithm) -> bool:
 def functions_in(algorithm: Algorithm) -> list[Callable[[int], float]]:
     """The constants that are functions of t."""
     return [value for constant in _CONSTANTS if callable(value := getattr(algorithm, constant))]
+
+
+def sample_own_functions(algorithm: Algorithm) -> list[float]:
+    """What the user's functions return for fixed arguments. Their names do not tell them apart."""
+    schedules = [function for function in functions_in(algorithm) if not isinstance(function, Ramp)]
+    calls = [partial(function, t) for function in schedules for t in _SAMPLE_T]
+    if algorithm.update is not None:
+        arguments = product(_SAMPLE_REGRETS, _SAMPLE_REGRETS, map(float, _SAMPLE_T[::8]))
+        calls += [partial(algorithm.update, *each) for each in arguments]
+
+    def result(call: Callable[[], float]) -> float:
+        try:
+            return float(f"{call():.9g}")  # The last digits differ between systems.
+        except Exception:  # It need not work where no solve would call it.
+            return math.nan
+
+    return [result(call) for call in calls]
 
 
 def constants_at(algorithm: Algorithm, t: int, horizon: int) -> dict[str, float]:
@@ -155,4 +178,7 @@ def describe_algorithm(algorithm: Algorithm) -> dict[str, Any]:
             return f"{value.start:g} to {value.end:g}" if isinstance(value, Ramp) else "a function of t"
         return value if math.isfinite(value) else str(value)
 
-    return {"algorithm": str(algorithm), "constants": {name: plain(getattr(algorithm, name)) for name in _CONSTANTS}}
+    constants = {name: plain(getattr(algorithm, name)) for name in _CONSTANTS}
+    if algorithm.update is not None:
+        constants |= dict.fromkeys(("alpha", "beta"), "replaced by update")
+    return {"algorithm": str(algorithm), "constants": constants}

@@ -11,6 +11,7 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import game_from_dict, game_to_dict
+from dudo._solve.algorithm import sample_own_functions
 from dudo._solve.driver import Driver, warmed_driver
 from dudo._solve.setup import Setup
 from dudo._solve.subgame import Subgame
@@ -22,7 +23,8 @@ _KIND = "checkpoint"
 
 def save_checkpoint(path: Path, driver: Driver) -> None:
     meta, arrays = driver.snapshot()
-    about = {"game": game_to_dict(driver.subgame.game), "method": _method(driver.subgame, driver.setup)}
+    about: dict[str, Any] = {"game": game_to_dict(driver.subgame.game), "method": _method(driver.subgame, driver.setup)}
+    about["functions"] = _digest(sample_own_functions(driver.setup.algorithm))
     write_archive(path, _KIND, about | meta | {"version": __version__, "horizon": driver.setup.horizon}, arrays)
 
 
@@ -38,6 +40,9 @@ def load_checkpoint(path: Path, subgame: Subgame, setups: list[Setup]) -> Driver
         for name in {**meta["method"], **wanted}:
             if (was := meta["method"].get(name, "none")) != (now := wanted.get(name, "none")):
                 raise DudoError(f"{path} is a checkpoint with other {name}: {was}, not {now}")
+        # Versions up to 0.2.0 did not store this.
+        if "functions" in meta and meta["functions"] != _digest(sample_own_functions(setup.algorithm)):
+            raise DudoError(f"{path} is a checkpoint with other settings: a function of the algorithm has changed")
     driver = warmed_driver(subgame, setups[0] if setups[0].complete else setup)
     with refusing_damage(path):
         driver.restore(meta, arrays, trees=driver.setup == setup)

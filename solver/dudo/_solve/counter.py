@@ -23,6 +23,7 @@ from dudo._policy.automaton import Automaton, Bids, Decision, Model, as_policy_t
 from dudo._policy.checked import CheckedPolicy
 from dudo._policy.kinds import Policy
 from dudo._policy.mixing import Mixture
+from dudo._policy.spiel import as_game
 from dudo._policy.strategy import Strategy
 from dudo._policy.table import Table
 from dudo._policy.tree import PolicyTree
@@ -50,6 +51,7 @@ _SHRINKS = 0.9
 _CLOSE_ENOUGH = 5e-4
 _MODEL_NUMBERS = 1_000_000  # decisions times hands, in the model of an opponent that is not `markov`
 _BISECTIONS = 10
+_TRIAL_QUERIES = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,6 +103,7 @@ def counter(
         seconds: About how long to solve for at most, besides asking the opponent and measuring. The default is 7.
         progress: True for a progress bar, or a function that gets a line of text after each solve.
     """
+    game = as_game(game)
     check_game(game)
     if game.seats != 2:
         raise DudoError(
@@ -111,6 +114,8 @@ def counter(
         raise DudoError(f"risk must be zero or more, such as 0.05, not {quote(risk)}")
     seconds = check_amount("seconds", _SECONDS if seconds is None else seconds) or 0.0
     risk, seat, theirs = max(float(risk), _LEAST_RISK), int(seat), read_policies(game, opponent)[1 - seat]
+    if not theirs.is_ours:  # This refuses a bot whose answers change, before the solving.
+        evaluate(game, [theirs, "odds"] if seat else ["odds", theirs], queries=_TRIAL_QUERIES, seat=seat)
 
     with progress_callback(progress, "countering") as show:
         search = _Search(game, seat, _model_of(theirs, seat), seconds)

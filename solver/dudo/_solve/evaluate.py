@@ -11,6 +11,7 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._policy.kinds import Policy
+from dudo._policy.spiel import as_game
 from dudo._solve.evaluation.bounds import BoundedFigures
 from dudo._solve.evaluation.markov import MarkovFigures, suits_markov
 from dudo._solve.evaluation.queries import Queries, TooLargeError, read_policies
@@ -35,8 +36,10 @@ def evaluate(
 ) -> Report:
     """The values, best responses and exploitability of a policy in the real game: exact, or as proved bounds.
 
+    A bot is asked again at some decisions, and refused if its answers change.
+
     Args:
-        strategy: Any kind of policy, an OpenSpiel policy or the path of a CSV file, or a list with one for each seat.
+        strategy: Any kind of policy, or the path of a solution or a strategy file, or a list with one for each seat.
         queries: At how many histories the policy may be asked. Without a budget, the figures are exact, and a
             policy that is too large for that is refused.
         seat: Work out the best response and the leaks of this seat alone.
@@ -44,6 +47,7 @@ def evaluate(
         progress: True for a progress bar, or a function. It gets an object with the `queries` so far and, under a
             budget, the `exploitability_bounds`.
     """
+    game = as_game(game)
     check_game(game)
     seats = _responders(game, seat, head_to_head)
     budget = None if queries is None else check_count("queries", queries)
@@ -56,6 +60,7 @@ def evaluate(
             report = _exact(asker, seats)
         else:
             report = _within(budget, asker, seats)
+        asker.recheck.run()
         asker.report()
     return report
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of, trace
-from dudo._game.moves import ENDINGS, Move
-from dudo._game.notation import quote
+from dudo._game.moves import Move
+from dudo._game.notation import parse_move, quote
 from dudo._policy.automaton import Bids, Decision
 from dudo._policy.checked import CheckedPolicy, describe_turn
 from dudo._policy.kinds import as_policy
@@ -98,8 +98,8 @@ def _ranges(game: Game, ranges: Any) -> tuple[np.ndarray, ...]:
 
 def _decision(game: Game, history: tuple[Move, ...], state: int, play: Any) -> Decision:
     hands = game.hands(len(history) % game.seats)
-    if isinstance(play, str) and (play in ENDINGS or play[:1].isdigit()):
-        play = {play: 1.0}
+    if isinstance(play, str):
+        play = _move_or_policy(game, play)
     if isinstance(play, Mapping):
         play = Table(hands, list(play), [list(play.values())] * len(hands))  # type: ignore[arg-type]
     elif isinstance(play, list | np.ndarray):
@@ -107,3 +107,13 @@ def _decision(game: Game, history: tuple[Move, ...], state: int, play: Any) -> D
     if hasattr(play, "hands") and hasattr(play, "probabilities"):
         return CheckedPolicy(game, play, "", lambda *_: play)._read(len(history) % game.seats, state, play, None)[0]
     return as_policy(game, play).play(history, state)
+
+
+def _move_or_policy(game: Game, text: str) -> Any:
+    try:
+        return {parse_move(text): 1.0}
+    except DudoError as not_a_move:
+        try:
+            return as_policy(game, text)
+        except DudoError as not_a_style:
+            raise DudoError(f"{not_a_move}; and {not_a_style}") from None

@@ -30,7 +30,10 @@ def tabulate(game: Game, policy: Policy, alone: bool = False) -> Strategy:
 
     With `alone`, each seat's tree agrees with it whatever the other seats do.
     """
-    return policy_trees(Queries(read_policies(game, policy)), range(game.seats), alone)
+    queries = Queries(read_policies(game, policy))
+    strategy = policy_trees(queries, range(game.seats), alone)
+    queries.recheck.run()
+    return strategy
 
 
 def is_stored(policies: Sequence[CheckedPolicy]) -> bool:

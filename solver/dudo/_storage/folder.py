@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import signal
@@ -13,6 +14,8 @@ from pathlib import Path
 
 from dudo._errors import DudoError
 from dudo._storage.atomic import check_writable
+
+_NO_LOCKS = (errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS)
 
 
 def check_replaceable(folder: Path, names: Sequence[str]) -> None:
@@ -45,19 +48,24 @@ def replacing_together(folder: Path, names: Sequence[str]) -> Iterator[Path]:
 
 
 @contextmanager
-def only_run(folder: Path, name: str = ".lock") -> Iterator[None]:
-    """Hold a folder for this run, and refuse it if another has it. The system lets go when a process dies."""
+def only_run(folder: Path, name: str = ".lock") -> Iterator[bool]:
+    """Hold a folder for this run, and refuse it if another has it. The system lets go when a process dies.
+
+    Yields whether it is held: some network disks have no locks.
+    """
     from filelock import FileLock, Timeout  # slow to import
 
     with ExitStack() as stack:
+        held = False
         try:
-            stack.enter_context(FileLock(folder / name, timeout=0))
+            held = stack.enter_context(FileLock(folder / name, timeout=0)).is_locked
         except Timeout as error:
             raise DudoError(f"another run is using the checkpoint {folder}") from error
-        except NotImplementedError:
-            pass  # a file system without locks
+        except (NotImplementedError, OSError) as error:
+            if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+                raise
         try:
-            yield
+            yield held
         finally:
             with suppress(OSError):  # While it is still held. Windows refuses, and removes it on release.
                 (folder / name).unlink()
@@ -69,9 +77,10 @@ def temporary_folder(prefix: str, parent: Path) -> Iterator[Path]:
     for other in parent.glob(f"{prefix}*"):
         with suppress(DudoError, OSError):  # It is in use, or another user's.
             if not other.is_symlink():
-                with only_run(other):
+                with only_run(other) as is_abandoned:  # Without locks there is no telling.
                     pass
-                shutil.rmtree(other, ignore_errors=True)
+                if is_abandoned:
+                    shutil.rmtree(other, ignore_errors=True)
     with tempfile.TemporaryDirectory("", prefix, parent, ignore_cleanup_errors=True) as folder, only_run(Path(folder)):
         yield Path(folder)
 

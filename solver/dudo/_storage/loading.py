@@ -1,24 +1,62 @@
-"""Read a stored solution, and refuse one that is damaged."""
+"""Read a stored solution or strategy, and refuse one that is damaged."""
 
 from __future__ import annotations
 
+import math
 import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from dudo._errors import DudoError
+from dudo._game.game import Game
 from dudo._policy.check import check_policy_tree
+from dudo._policy.strategy import Strategy
 from dudo._storage.archive import Content, pack_archive, read_archive, refusing_damage, unpack_archive
 from dudo._storage.cache import checking_once
+from dudo._storage.compact import COMPACT, unpack_compact
+from dudo._storage.finding import game_beside, is_json
 from dudo._storage.solution import SOLUTION, Solution
+from dudo._storage.strategy_csv import read_strategy
+from dudo._storage.strategy_json import read_strategy_json
 
-SOLUTION_FILE = "solution.npz"
+
+@dataclass(frozen=True)
+class LoadedStrategy:
+    """A strategy from JSON or CSV. Anyone may have edited the file, so it has no figures until it is evaluated."""
+
+    game: Game
+    strategy: Strategy
 
 
-def load_solution(path: Path) -> Solution:
-    """The solution in a file, checked, with its large arrays mapped into memory."""
+def load_strategy(path: Path, csv_game: Game | None) -> LoadedStrategy:
+    """The strategy in a JSON or CSV file. Without `csv_game`, a CSV file's game is that of the files beside it."""
+    if is_json(path):
+        strategy = read_strategy_json(path)
+    elif not os.path.exists(path):
+        raise DudoError(f"cannot read {path}: no such file or directory")
+    elif game := csv_game or game_beside(path):
+        strategy = read_strategy(path, game)
+    elif path.suffix.lower() == ".csv":
+        raise DudoError(
+            f"{path} does not say which game it is for, and no file beside it does: name it with --dice, --rules and "
+            "--faces, or in Python with game=dudo.Game(...)"
+        )
+    else:
+        raise DudoError(f"{path} is not a file that dudo saved: if it is a strategy in CSV, name its game")
+    return LoadedStrategy(strategy.game, strategy)
+
+
+def load_solution(path: Path, memory: float = math.inf) -> Solution:
+    """The solution in a file, checked, with its large arrays mapped. A compact one must unpack within `memory`."""
     with checking_once(path) as check:
-        return solution_from(read_archive(path, SOLUTION, lazy=True, check=check), path, check)
+        content = read_archive(path, lazy=True, check=check)
+        if content[0] == COMPACT:
+            return unpack_compact(content, path, check, memory)
+        if content[0] != SOLUTION:
+            raise DudoError(f"{path} holds a {content[0]}, not a {SOLUTION}")
+        return solution_from(content, path, check)
 
 
 def pack_solution(solution: Solution) -> np.ndarray:

@@ -11,10 +11,10 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of
+from dudo._policy.curve import Curve
 from dudo._policy.spiel import require_open_spiel
 from dudo._policy.strategy import Strategy
 from dudo._solve.solve import solve
-from dudo._storage.solution import Curve
 
 if TYPE_CHECKING:
     from dudo._policy.spiel.bridge import Bridge

@@ -14,7 +14,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import quote
-from dudo._policy.spiel.python_game import NAME, parameters_of
+from dudo._policy.spiel.python_game import NAME, game_of_parameters, parameters_of
 
 _NATIVE_BIDDING = {"openspiel": "reset-face", "openspiel-reset-quantity": "reset-quantity"}
 
@@ -100,6 +100,18 @@ def bridge_for(game: Game) -> Bridge:
     if not isinstance(game, Game):
         raise DudoError(f"expected a dudo.Game, not {quote(game)}")
     return _cached_bridge(game)
+
+
+def game_from_spiel(spiel_game: Any) -> Game:
+    """The round that OpenSpiel's ``liars_dice``, or a game from `bridge_for`, plays."""
+    name, parameters = _identity(spiel_game)
+    if name == NAME:
+        return game_of_parameters(parameters)
+    if name != "liars_dice":
+        raise DudoError(f"of OpenSpiel's games only liars_dice can be solved here, not {name}")
+    dice = [parameters.get(f"numdice{seat}", parameters["numdice"]) for seat in range(spiel_game.num_players())]
+    rules = next(rules for rules, bidding in _NATIVE_BIDDING.items() if bidding == parameters["bidding_rule"])
+    return Game(dice, rules, parameters["dice_sides"])
 
 
 @lru_cache(maxsize=32)

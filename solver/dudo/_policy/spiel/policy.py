@@ -11,7 +11,7 @@ from dudo._game.game import Game, bidding_of, hand_index, trace
 from dudo._game.moves import Move
 from dudo._game.notation import Hand, History, quote
 from dudo._policy.spiel import require_open_spiel
-from dudo._policy.table import Table
+from dudo._policy.table import Mix, Table
 
 
 class PolicyStrategy:
@@ -41,7 +41,7 @@ class PolicyStrategy:
         hands = self.game.hands(seat)
         return Table(hands, moves, np.array([self._ask(seat, hand, bids, moves) for hand in hands]))
 
-    def probabilities(self, hand: Hand, history: History = ()) -> dict[Move, float]:
+    def probabilities(self, hand: Hand, history: History = ()) -> Mix:
         """The chance of each legal move for one hand."""
         seat, bids, moves = self._decision(history)
         held = self.game.hands(seat)[hand_index(self.game, seat, hand)]

@@ -28,6 +28,11 @@ def parameters_of(game: Game) -> dict[str, Any]:
     return {"dice": dice, "faces": game.faces, "palifico_round": game.palifico, **asdict(game.rules)}
 
 
+def game_of_parameters(parameters: dict[str, Any]) -> Game:
+    rules = Rules(**{name: parameters[name] for name in CHOICES})
+    return Game(parameters["dice"], rules, parameters["faces"], parameters["palifico_round"])
+
+
 def showdown_payoffs(game: Game, hands: Sequence[int], moves: Sequence[int]) -> list[float]:
     """Each seat's payoff, given its hand's row and the ids of a finished round's moves."""
     *bids, ending = moves
@@ -65,8 +70,7 @@ class DudoGame(pyspiel.Game):
 
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = _DEFAULTS | (params or {})
-        rules = Rules(**{name: params[name] for name in CHOICES})
-        game = Game(params["dice"], rules, params["faces"], params["palifico_round"])
+        game = game_of_parameters(params)
         info = pyspiel.GameInfo(
             num_distinct_actions=len(bidding_of(game).moves),
             max_chance_outcomes=max(len(game.hands(seat)) for seat in range(game.seats)),

@@ -18,6 +18,7 @@ from dudo._solve.evaluation.bounds import BoundedFigures
 from dudo._solve.evaluation.queries import Queries
 
 _MOST_NUMBERS = 50_000_000
+_HISTORIES_KEPT = 8  # for each turn, to check that the policy plays alike after them
 
 
 def suits_markov(queries: Queries, budget: int | None) -> bool:
@@ -38,15 +39,17 @@ class MarkovFigures(BoundedFigures):
         super().__init__(queries, ())
         game, bidding, seats = queries.game, bidding_of(queries.game), range(queries.game.seats)
         self._values = np.zeros(game.seats)
-        # For each bidding state and seat to move: one history that leads there, and `[hand, hand, ...]` of them all.
-        turns: dict[tuple[int, int], tuple[Bids, np.ndarray]] = {}
-        turns[0, 0] = (), functools.reduce(np.multiply.outer, [game.prior(seat) for seat in seats])
+        # For each bidding state and seat to move: some histories that lead there, and `[hand, hand, ...]` of them all.
+        turns: dict[tuple[int, int], tuple[list[Bids], np.ndarray]] = {}
+        turns[0, 0] = [()], functools.reduce(np.multiply.outer, [game.prior(seat) for seat in seats])
         waiting = [(0, 0)]
         while waiting:
             state, mover = turn = heapq.heappop(waiting)  # A bid always leads to a later state.
-            history, chances = turns.pop(turn)
+            (*alike, history), chances = turns.pop(turn)
             others = tuple(seat for seat in seats if seat != mover)
-            play = queries.ask(history, state, chances.sum(axis=others))
+            play = queries.ask(history, state, reach := chances.sum(axis=others))
+            for other in alike:
+                queries.recheck.note(queries.policies[mover], other, state, reach, play)
             for move, shares in zip(play.moves, play.shares, strict=True):
                 after, onward = (*history, bidding.moves[move]), chances * np.expand_dims(shares, others)
                 if move >= bidding.bids:
@@ -55,7 +58,8 @@ class MarkovFigures(BoundedFigures):
                     key = bidding.next_state.item(state, move), (mover + 1) % game.seats
                     if key not in turns:
                         heapq.heappush(waiting, key)
-                    turns[key] = after, onward + turns[key][1] if key in turns else onward
+                    histories, earlier = turns.get(key, ([], 0.0))
+                    turns[key] = [*histories[:_HISTORIES_KEPT], after], onward + earlier
 
     def value(self, seat: int) -> tuple[float, float]:
         return self._values.item(seat), self._values.item(seat)

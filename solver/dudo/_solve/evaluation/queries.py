@@ -13,25 +13,36 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game
+from dudo._policy.baselines import BASELINES
 from dudo._policy.checked import Bids, CheckedPolicy, Play
 from dudo._policy.kinds import Policy, by_seat
-from dudo._storage.strategy_csv import read_strategy
+from dudo._policy.recheck import Recheck
+from dudo._policy.style import STYLES
+from dudo._solve.limits import check_memory
+from dudo._storage.finding import is_archive, saved_file
+from dudo._storage.loading import load_solution, load_strategy
 
 _NEWS_SECONDS = 0.1
 
 
 def is_file(policy: Policy) -> bool:
-    """Whether a policy is given as the path of a CSV file. A style's numbers hold a dot too, but also an "="."""
+    """Whether a policy is given as a path. A style's name is not one, even if a folder has that name."""
     if not isinstance(policy, str):
         return isinstance(policy, os.PathLike)
+    if os.path.isdir(policy) and policy not in (*STYLES, *BASELINES, "solver"):
+        return True
+    # A style's numbers hold a dot too, but also an "=".
     return os.path.isfile(policy) or "/" in policy or bool(Path(policy).suffix and "=" not in policy)
 
 
 def read_policies(game: Game, policies: Policy) -> list[CheckedPolicy]:
-    """`by_seat`, which here also takes the paths of CSV files."""
+    """`by_seat`, which here also takes the path of a solution or a strategy."""
 
     def read(policy: Policy) -> Policy:
-        return read_strategy(os.fspath(policy), game) if is_file(policy) else policy
+        if not is_file(policy):
+            return policy
+        path = saved_file(policy)
+        return load_solution(path, check_memory(None)) if is_archive(path) else load_strategy(path, game)
 
     return by_seat(game, [read(each) for each in policies] if isinstance(policies, list | tuple) else read(policies))
 
@@ -70,6 +81,7 @@ class Queries:
         self.count = 0
         self.numbers_kept = 0
         self.bounds: tuple[float, float] | None = None  # for the progress report
+        self.recheck = Recheck()  # run it before giving any figure
         self.kept: dict[Bids, Play] = {}
         self._distinct: dict[bytes, np.ndarray] = {}
         self._progress, self._next_news = progress, 0.0
@@ -83,7 +95,10 @@ class Queries:
         self.count += 1
         if self._progress and time.monotonic() >= self._next_news:
             self.report()
-        return self.policies[len(history) % len(self.policies)].play(history, state, reach)
+        policy = self.policies[len(history) % len(self.policies)]
+        play = policy.play(history, state, reach)
+        self.recheck.note(policy, history, state, reach, play)
+        return play
 
     def ask_and_keep(self, history: Bids, state: int, reach: np.ndarray) -> Play:
         """`ask`, so that asking again is free. Many bots give one answer at many histories, which is kept once."""
