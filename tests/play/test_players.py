@@ -1,6 +1,10 @@
 """The players, the referee and the arena."""
 
 import json
+import os
+import subprocess
+import sys
+import threading
 from collections import Counter
 from itertools import islice
 
@@ -10,6 +14,7 @@ import pytest
 import dudo
 from dudo._cli.main import main
 from dudo._game.rules import PRESETS
+from dudo._play import parallel
 from dudo._play.arena import wilson_interval
 from dudo._play.impressions import Impressions
 from dudo._play.players import as_player
@@ -104,6 +109,71 @@ def test_an_arena_repeats_and_depends_on_its_seed():
     assert len({dudo.arena(game, [at_random] * 3, matches=20, seed=seed).players for seed in range(3)}) > 1
 
 
+UNGUARDED_SCRIPT = """
+import os, time, dudo
+from dudo._play import parallel
+
+print("started")
+parallel._WORTH_A_PROCESS_SECONDS = 0
+pids = parallel.share_out(lambda job: time.sleep(0.01) or os.getpid(), 4, 2, in_processes=True)
+print(len({pid for _, pid in pids}))
+game = dudo.Game((2, 2, 2), "pacos", faces=4)
+alone, shared = (dudo.arena(game, ["solver", "wild", "odds"], matches=6, seconds=0.002, workers=n) for n in (1, 2))
+print(alone == shared)
+"""
+
+
+def test_worker_processes_change_no_result_and_do_not_run_the_script_again(tmp_path):
+    (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
+    done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True, check=True)
+    assert (done.stdout.split(), done.stderr) == (["started", "2", "True"], "")
+
+
+def test_a_bot_that_keeps_state_sees_every_match_in_order(monkeypatch):
+    monkeypatch.setattr(parallel, "_WORTH_A_PROCESS_SECONDS", 0)
+
+    def calls_seen(workers):
+        seen = []
+
+        def bot(game, hand, history, rng):
+            seen.append((hand, history, os.getpid(), threading.get_ident()))
+            return "call" if history else f"1x{2 + len(seen) % 5}"
+
+        return dudo.arena(dudo.Game((2, 2)), [bot, "odds"], matches=8, workers=workers), seen
+
+    assert calls_seen(1) == calls_seen(4)
+
+
+def test_a_job_that_fails_in_a_helper_is_done_by_the_caller():
+    caller, tried = threading.get_ident(), threading.Event()
+
+    def square(job):
+        if threading.get_ident() != caller:
+            tried.set()
+            raise MemoryError
+        assert not job or tried.wait(10)
+        return job * job
+
+    assert dict(parallel.share_out(square, 6, 3)) == {job: job * job for job in range(6)}
+
+
+def test_every_form_of_saved_strategy_plays_alike(tmp_path, capsys):
+    solution = dudo.solve(dudo.Game((2, 1), "pacos", faces=3), iterations=20)
+    solution.save(tmp_path / "solution.npz")
+    for name in ("strategy.json", "strategy.csv"):
+        dudo.write_strategy(solution.strategy, tmp_path / name)
+    expected = dudo.arena(solution.game, [solution, "odds"], matches=6, seconds=0.001).players[0]
+    assert 0 < expected.substituted < 1
+    for path in (tmp_path, *tmp_path.iterdir()):
+        assert main(["arena", "--players", f"{path},odds", "--matches", "6", "--seconds", "0.001", "--json"]) == 0
+        player = json.loads(capsys.readouterr().out)["players"][0]
+        assert [player[key] for key in ("name", "wins", "substituted")] == [
+            str(path),
+            expected.wins,
+            expected.substituted,
+        ]
+
+
 def test_seats_rotate_and_wins_go_to_the_right_player():
     held = []
 
@@ -157,6 +227,7 @@ def test_the_solver_learns_who_bluffs():
         ({"players": ["odds", lambda *_: None]}, "not None"),
         ({"matches": 0}, "matches"),
         ({"seed": -1}, "seed"),
+        ({"workers": 0}, "workers"),
         ({"seconds": 0}, "above 0"),
         ({"confidence": 99}, "between 0 and 1"),
         ({"game": dudo.Game((1, 2, 2), "perudo", palifico=True), "players": ["odds"] * 3}, "palifico"),

@@ -7,6 +7,7 @@ import pytest
 
 import dudo
 from dudo._cli.main import main
+from dudo._play.advice import advisor
 from dudo._play.notes import NotedRound, Notes
 from dudo._play.players import as_player
 from dudo._play.referee import Referee
@@ -63,6 +64,57 @@ def test_the_words_name_mistakes_and_how_little_is_known():
     assert "in round 1: call after three 3s, holding 3 3" in text
     assert "on little evidence (2 moves)" in text
     assert "B: no move with known dice" in text
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_following_the_advice_is_never_a_mistake_or_a_habit(rules):
+    def follower(game, hand, history, rng):
+        """The least likely move of the mix, which is the hardest to grade."""
+        played = [each.move for each in dudo.advise(game, hand, history, seconds=0.005).moves if each.probability]
+        return played[-1]
+
+    referee = Referee(dudo.Game((2, 2, 2), rules), [follower] * 3, np.random.SeedSequence(0))
+    found = dudo.review(Notes(tuple("ABC"), tuple(played.noted("ABC") for played in referee.rounds())), seconds=0.005)
+    assert not any(move.mistake or move.better for move in found.moves)
+    for player in found.players:
+        assert (player.cost, player.worst, player.habits) == (0, [], player.advice_habits)
+    assert str(found).count("none stands out") == 3
+
+
+def test_the_number_of_workers_changes_nothing(monkeypatch):
+    def afresh(workers):
+        monkeypatch.setattr(advisor, "remembered", lambda key, make: make())
+        return dudo.review(NOTES, seconds=0.005, workers=workers, progress=lambda *counts: heard.append(counts))
+
+    heard = []
+    assert afresh(1) == afresh(3)
+    assert heard == [(1, 4), (2, 4), (3, 4), (4, 4)] * 2
+
+
+def test_a_review_says_how_rounds_came_out_and_what_it_judged_by():
+    notes = """rules: perudo
+        players: A 2, B 2, C 2
+        A: two 3s
+        C: dudo
+        dice: A 13, B 24, C 33
+        C: one 4
+        A: call
+        lost: C
+        rules: pacos
+        A: one 2"""
+    found = dudo.review(notes, seconds=0.005, against=["wild", "people", "equilibrium"])
+    assert [(each.count, each.changes, each.palifico) for each in found.outcomes] == [
+        (4, {"C": -1}, False),
+        (0, {"C": -1}, True),
+        (None, None, False),
+    ]
+    assert [move.player for move in found.moves] == ["A"]
+    for words in (
+        "Judged by the perudo rules and from round 3 by the pacos rules, taking A for wild, B for a typical person, C",
+        "C called two 3s out of turn, and the count was 4. C lost a die.",
+        "Round 2, palifico: C 1, A 2, B 2\n  A called one 4. C lost a die and is out.",
+    ):
+        assert words in str(found)
 
 
 def test_habits_come_out_of_many_rounds():

@@ -4,9 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from dudo._cli.bots import load_bot, names_bot
 from dudo._cli.common import add_advice_arguments, add_game_arguments, against_from, game_from, print_json
+from dudo._cli.source import open_saved
+
+if TYPE_CHECKING:
+    from dudo._game.game import Game
 
 _STARTING_DICE = "5"
 
@@ -15,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--players",
         metavar="solver,odds,odds",
-        help="one a seat: solver, odds, beginner, a style, a CSV file, or your own as module:name or file.py:name "
-        "(default: the solver among odds players)",
+        help="one a seat: solver, odds, beginner, a style, a saved strategy, or your own as module:name or "
+        "file.py:name (default: the solver among odds players)",
     )
     add_game_arguments(parser, required=False, players=False)
     parser.add_argument("--matches", type=int, metavar="N", help="how many to play (default: 120)")
@@ -25,9 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seconds", type=float, metavar="S", help="about how long the solver thinks about a move (default: 0.01)"
     )
     parser.add_argument("--confidence", type=float, metavar="P", help="the level of the intervals (default: 0.99)")
+    parser.add_argument("--workers", type=int, metavar="N", help="matches to play at once (default: one a core)")
     add_advice_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.epilog = "Without --dice, every player starts with five."
+    parser.epilog = "Without --dice, every player starts with five, or as in the game of a saved strategy."
 
 
 def run(args: argparse.Namespace) -> int:
@@ -37,11 +43,12 @@ def run(args: argparse.Namespace) -> int:
     from dudo._play.arena import arena
 
     names = None if args.players is None else [name.strip() for name in args.players.split(",")]
-    if args.dice is None:
-        args.dice = ",".join([_STARTING_DICE] * (len(names) if names else 3))
-    game = game_from(args)
+    saved, seats = _saved_game(names or [], args), len(names) if names else 3
+    if args.dice is None and (saved is None or saved.seats != seats):
+        args.dice = ",".join([_STARTING_DICE] * seats)
+    game = game_from(args, saved)
     names = names or ["solver"] + ["odds"] * (game.seats - 1)
-    options = {name: getattr(args, name) for name in ("matches", "seed", "seconds", "confidence", "risk")}
+    options = {name: getattr(args, name) for name in ("matches", "seed", "seconds", "confidence", "risk", "workers")}
 
     with redirect_stdout(sys.stderr if args.json else sys.stdout):  # a user's player may print
         standings = arena(
@@ -56,3 +63,19 @@ def run(args: argparse.Namespace) -> int:
     else:
         print(standings)
     return 0
+
+
+def _saved_game(names: list[str], args: argparse.Namespace) -> Game | None:
+    """The game of the first player that is a saved strategy, if that is known."""
+    from dataclasses import replace
+
+    from dudo._solve.evaluation.queries import is_file
+    from dudo._storage.finding import game_beside, is_csv, saved_file
+
+    for file in (saved_file(name) for name in names if not names_bot(name) and is_file(name)):
+        game = (
+            game_beside(file, only_its_own=args.dice is not None) if is_csv(file) else open_saved(str(file), args).game
+        )
+        if game:
+            return replace(game, palifico=False)
+    return None

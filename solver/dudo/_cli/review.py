@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rules", metavar="RULES", help="a preset or a TOML file (default: as the notes say, or dudo)")
     parser.add_argument("--faces", type=int, metavar="N", help="faces on a die (default: as the notes say, or 6)")
     parser.add_argument("--seconds", type=float, metavar="S", help="as for advise; 0 goes by the odds alone")
+    parser.add_argument("--workers", type=int, metavar="N", help="moves to price at once (default: one a core)")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_advice_arguments(parser)
     parser.epilog = (
@@ -32,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
             against=against_from(args),
             risk=args.risk,
             seconds=args.seconds,
+            workers=args.workers,
             progress=None if show is None else lambda done, total: show(f"{done} of {total} moves"),
         )
     if args.json:

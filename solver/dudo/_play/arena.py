@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
 from numbers import Real
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.notation import quote
+from dudo._match.loading import load_lazily
 from dudo._play.advice.effort import check_thinking_time
 from dudo._play.advice.opponents import PEOPLE
+from dudo._play.parallel import count_workers, share_out
 from dudo._play.players import Entrant
 from dudo._play.referee import Referee
 from dudo._play.solver import SolverPlayer
@@ -23,10 +26,11 @@ from dudo._policy.kinds import Policy
 from dudo._solve.evaluation.queries import is_file
 from dudo._solve.limits import check_count
 from dudo._solve.progress import progress_callback
-from dudo._storage.strategy_csv import read_strategy
+from dudo._storage.finding import game_beside, is_csv, saved_file
 
 _SOLVER = "solver"
 SECONDS_A_MOVE = 0.01
+_MOST_BATCHES = 200  # enough to keep every worker busy, and few enough that handing them out costs nothing
 
 
 @dataclass(frozen=True)
@@ -90,18 +94,21 @@ def arena(
     against: Policy = PEOPLE,
     risk: float = 0.0,
     progress: bool = False,
+    workers: int | None = None,
 ) -> Standings:
     """Play whole matches from the dice of `game`, and count each player's wins. The same seed gives the same result.
 
     Args:
-        players: One for each seat: ``"solver"``, or any kind of policy. A strategy plays the rounds that it was made
-            for, and the solver plays its other rounds. A `Match` has a strategy for every round.
+        players: One for each seat: ``"solver"``, any kind of policy, or the path of a saved one. A strategy plays the
+            rounds that it was made for, and the solver plays its other rounds. A `Match` has one for every round.
         matches: How many to play. A multiple of the number of players puts each in every chair equally often.
         seconds: About how long the solver thinks about a move.
         confidence: The level of the intervals, which are Wilson's.
         against: Whom the solver takes the others for, as for an `Advisor`. A list is in the order of `players`.
         risk: With two players, how much the solver risks to win more from them, as for an `Advisor`.
         progress: Whether to draw a progress bar.
+        workers: How many matches to play at once; by default, one for each core. It cannot change the result. If a
+            player is your own code, the matches are played one after another, in this process.
     """
     if not isinstance(game, Game):
         raise DudoError(f"an arena needs a dudo.Game for its starting dice and rules, not {quote(game)}")
@@ -111,25 +118,76 @@ def arena(
     matches, seed = check_count("matches", matches), check_count("the seed", seed, least=0)
     if not isinstance(confidence, Real) or not 0 < confidence < 1:
         raise DudoError(f"confidence must lie between 0 and 1, as in 0.99, not {quote(confidence)}")
-    new_solver = partial(SolverPlayer, check_thinking_time(seconds), risk=risk)
-    new_solver(against=against).sit(game, range(game.seats))  # checks the options
+    seconds = check_thinking_time(seconds)
+    SolverPlayer(seconds, against, risk).sit(game, range(game.seats))  # checks the options
     models = list(against) if isinstance(against, list | tuple) else [against] * game.seats
-    entrants = [_entrant(game, entry) for entry in entries]
+    series = _Series(game, entries, models, seconds, risk, seed, matches)
+    names = [entrant.name if entrant else _SOLVER for entrant in series.entrants]
 
-    wins = [0] * game.seats
+    tally = np.zeros((3, game.seats), np.int64)
+    workers = count_workers(workers, [*entries, *models])
     with progress_callback(progress, "playing") as show:
-        for number in range(matches):
-            order = _chairs(game.seats, seed, number)
-            solver = new_solver(against=[models[index] for index in order])  # afresh, so that matches are independent
-            dice = np.random.SeedSequence([seed, 1, number])
-            wins[order[_winning_chair(game, [entrants[index] for index in order], solver, dice)]] += 1
+        for _, counted in share_out(series.play, series.batches, workers, in_processes=True):
+            tally += counted
             if show:
-                show(f"{number + 1} of {matches} matches")
-    results = []
-    for entrant, won in zip(entrants, wins, strict=True):
-        name, substituted = (entrant.name, entrant.substituted / (entrant.moves or 1)) if entrant else (_SOLVER, 0.0)
-        results.append(Standing(name, won, won / matches, wilson_interval(won, matches, confidence), substituted))
+                show(f"{tally[0].sum()} of {matches} matches")
+    results = (
+        Standing(name, won, won / matches, wilson_interval(won, matches, confidence), substituted / (moves or 1))
+        for name, (won, moves, substituted) in zip(names, tally.T.tolist(), strict=True)
+    )
     return Standings(tuple(results), matches, float(confidence), seed)
+
+
+@dataclass
+class _Series:
+    """An arena's matches. Each depends only on the seed and its own number, so any process can play it."""
+
+    game: Game
+    entries: list[Policy]
+    models: list[Policy]  # whom the solver takes each entry for
+    seconds: float
+    risk: float
+    seed: int
+    matches: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Series, tuple(getattr(self, field.name) for field in fields(self))  # a process opens files for itself
+
+    @cached_property
+    def entrants(self) -> list[Entrant | None]:
+        """None stands for the solver."""
+        return [_entrant(self.game, entry) for entry in self.entries]
+
+    @property
+    def batches(self) -> int:
+        return min(self.matches, _MOST_BATCHES)
+
+    def play(self, batch: int) -> np.ndarray:
+        """`[3, entry]`: the wins, the moves and the substituted moves in one batch of matches."""
+        tally = np.zeros((3, self.game.seats), np.int64)
+        for number in range(batch * self.matches // self.batches, (batch + 1) * self.matches // self.batches):
+            tally[0, self._winner(number)] += 1
+        for index, entrant in enumerate(self.entrants):
+            if entrant:
+                tally[1:, index] = entrant.moves, entrant.substituted
+                entrant.moves = entrant.substituted = 0
+        return tally
+
+    def _winner(self, number: int) -> int:
+        """Play one match. The solver starts afresh, so that matches are independent."""
+        order = _chairs(self.game.seats, self.seed, number)
+        entrants = [self.entrants[index] for index in order]
+        solver = SolverPlayer(self.seconds, [self.models[index] for index in order], self.risk)
+        players = [entrant.with_substitute(solver) if entrant else solver for entrant in entrants]
+        referee = Referee(self.game, players, np.random.SeedSequence([self.seed, 1, number]))
+        solver.sit(self.game, referee.position.chairs)
+        for played in referee.rounds():
+            chairs = played.after.chairs
+            if len(chairs) > 1 and any(
+                (each := entrants[chair]) is None or each.may_need_substitute for chair in chairs
+            ):
+                solver.watch(played)
+        return order[referee.position.chairs[0]]
 
 
 def wilson_interval(wins: int, matches: int, confidence: float) -> tuple[float, float]:
@@ -146,19 +204,11 @@ def _chairs(players: int, seed: int, number: int) -> list[int]:
     return np.roll(np.random.default_rng([seed, 0, turn]).permutation(players), shift).tolist()
 
 
-def _winning_chair(
-    game: Game, entrants: Sequence[Entrant | None], solver: SolverPlayer, seed: np.random.SeedSequence
-) -> int:
-    """Play one match. None stands for the solver."""
-    referee = Referee(game, [entrant.with_substitute(solver) if entrant else solver for entrant in entrants], seed)
-    solver.sit(game, referee.position.chairs)
-    for played in referee.rounds():
-        if any(entrant is None or entrant.may_need_substitute for entrant in entrants):
-            solver.watch(played)
-    return referee.position.chairs[0]
-
-
 def _entrant(game: Game, entry: Policy) -> Entrant | None:
     if isinstance(entry, str) and entry == _SOLVER:
         return None
-    return Entrant(game, read_strategy(entry, game) if is_file(entry) else entry, (_SOLVER,))
+    if not is_file(entry):
+        return Entrant(game, entry, (_SOLVER,))
+    # A CSV file does not state its game. It is the first round's, unless the files beside it name other dice.
+    beside = game_beside(file, only_its_own=True) if is_csv(file := saved_file(entry)) else None
+    return Entrant(game, load_lazily(file, beside if beside and beside.dice != game.dice else game), name=str(entry))

@@ -36,9 +36,9 @@ class Entrant:
     substitute plays the others.
     """
 
-    def __init__(self, start: Game, policy: Policy, also: tuple[str, ...] = ()) -> None:
+    def __init__(self, start: Game, policy: Policy, also: tuple[str, ...] = (), name: str | None = None) -> None:
         """An unknown name's error also lists the names `also`."""
-        self.name = name_of(policy)
+        self.name = name or name_of(policy)
         self.moves = self.substituted = 0
         self._policy = policy
         self._player: Player | None = None

@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from dudo._errors import DudoError
-from dudo._game.game import Game
 from dudo._game.notation import quote
+from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
+from dudo._game.situation import Situation
 from dudo._play.advice.advisor import Advisor
 from dudo._play.advice.answer import Fields
+from dudo._play.advice.choices import stake
 from dudo._play.advice.effort import round_work
 from dudo._play.advice.opponents import PEOPLE
 from dudo._play.impressions import Impressions
 from dudo._play.notes import NotedRound, Notes, parse_notes, read_notes
-from dudo._play.review_text import describe_review
-from dudo._policy.kinds import Policy
+from dudo._play.notes.record import describe_house_rules
+from dudo._play.parallel import count_workers, share_out
+from dudo._play.review_text import describe_assumptions, describe_outcome, describe_review
+from dudo._policy.kinds import Policy, name_of
 from dudo._policy.style import Style
 from dudo._solve.limits import check_amount
+from dudo._storage.tablebase import covers
 
 _WORST = 3
-_LEAST_MISTAKE = 0.01
+_LEAST_MISTAKE = 0.03  # of the stake. Short solves against modelled people cannot show that less is wrong
 _EVIDENCE = {"much": 100, "some": 25, "little": 1, "none": 0}  # the fewest moves seen with their dice
 
 
@@ -55,6 +60,7 @@ def review(
     risk: float = 0.0,
     seconds: float | None = None,
     progress: Callable[[int, int], object] | None = None,
+    workers: int | None = None,
 ) -> Review:
     """Price every move whose maker's dice are known, and sum up each player's mistakes and habits.
 
@@ -64,8 +70,9 @@ def review(
         faces: In place of what the notes say, or of 6.
         against: As for `Advisor`, but a list has one for each player, in the order that the notes name them.
         risk: As for `Advisor`, in the rounds of two players.
-        seconds: As for `Advisor`. By default, several two-player tables share the time that one would get.
+        seconds: As for `Advisor`. By default, two-player tables that need solving share the time that one would get.
         progress: A function of the moves priced so far, and of their number in all.
+        workers: How many moves to price at once; by default, one for each core. It cannot change the result.
 
     Returns:
         ``review.moves[0].loss``, ``review.players[0].worst``, ``review.styles["A"]`` and so on.
@@ -74,65 +81,84 @@ def review(
     risk, seconds = check_amount("risk", risk) or 0.0, check_amount("seconds", seconds)
     if isinstance(against, list | tuple) and len(against) != len(notes.names):
         raise DudoError(f"against lists {len(against)}, but the notes name {len(notes.names)} players")
-    by_name = dict(zip(notes.names, against, strict=True)) if isinstance(against, list | tuple) else None
-    total = sum(len(_known_turns(noted)) for noted in notes.rounds)
-    duels = {noted.game for noted in notes.rounds if noted.game.seats == 2 and _known_turns(noted)}
+    listed = against if isinstance(against, list | tuple) else [against] * len(notes.names)
+    by_name = dict(zip(notes.names, listed, strict=True))
+    games = {noted.game for noted in notes.rounds if _known_turns(noted)}
+    duels = {game for game in games if game.seats == 2 and (risk or not covers(game))}
 
-    def effort(game: Game) -> float | None:
-        """Each two-player table is solved whole, and a match has a new one every round."""
-        return round_work(game) / len(duels) if seconds is None and game in duels else seconds
+    def advisor(noted: NotedRound) -> Advisor:
+        """Two-player tables that need solving share their time, since a match has a new one every round."""
+        game, models = noted.game, [by_name[name] for name in noted.players]
+        effort = round_work(game) / len(duels) if seconds is None and game in duels else seconds
+        return Advisor(game, None, models, risk if game.seats == 2 else 0.0, effort)
 
-    moves: list[Fields] = []
-    for number, noted in enumerate(notes.rounds, start=1):
-        game = noted.game
-        models = against if by_name is None else [by_name[name] for name in noted.players]
-        advisor = Advisor(game, None, models, risk if game.seats == 2 else 0.0, effort(game))
-        for move in price_moves(noted, number, advisor):
-            moves.append(move)
-            if progress is not None:
-                progress(len(moves), total)
-    return summarise(notes, moves)
+    advisors = list(map(advisor, notes.rounds))
+    turns = [(index, turn) for index, noted in enumerate(notes.rounds) for turn in _known_turns(noted)]
+
+    def price(job: int) -> Fields:
+        index, turn = turns[job]
+        return _price(notes.rounds[index], index + 1, turn, advisors[index])
+
+    moves: dict[int, Fields] = {}
+    for job, move in share_out(price, len(turns), count_workers(workers, listed)):
+        moves[job] = move
+        if progress is not None:
+            progress(len(moves), len(turns))
+    found = summarise(notes, [moves[job] for job in sorted(moves)], by_name)
+    found["assumed"] = describe_assumptions(found, risk, by_odds=seconds == 0)
+    return found
 
 
 def price_moves(noted: NotedRound, number: int, advisor: Advisor) -> Iterator[Fields]:
-    """Each move of a round whose maker's dice are known. The advisor is shown those dice and the earlier bids only."""
-    for turn, hand in _known_turns(noted):
-        move, history = noted.moves[turn], noted.moves[:turn]
-        listed = advisor.advise(hand, history, move).moves
-        made = next(each for each in listed if each.move == move)
-        yield Fields(
-            round=number,
-            player=noted.players[turn % noted.game.seats],
-            move=move,
-            loss=made.loss,
-            best=min([made, *listed], key=lambda each: each.loss).move,
-            within_noise=made.within_noise,
-            estimated=made.estimated,
-            dice=list(noted.game.dice),
-            hand=list(hand),
-            history=list(history),
-        )
+    """Each move of a round whose maker's dice are known."""
+    return (_price(noted, number, turn, advisor) for turn in _known_turns(noted))
 
 
-def summarise(notes: Notes, moves: Sequence[Fields]) -> Review:
-    """The review of these notes, given their priced moves."""
-    impressions = Impressions(memory=1.0)
+def _price(noted: NotedRound, number: int, turn: int, advisor: Advisor) -> Fields:
+    """The advisor is shown the player's own dice and the earlier bids only."""
+    seat, move, history = noted.seat_of(turn), noted.moves[turn], noted.moves[:turn]
+    hand = noted.hands[seat] or ()
+    advice = advisor.advise(hand, history, move)
+    made, cost = next(each for each in advice.moves if each.move == move), advice.cost(move)
+    return Fields(
+        round=number,
+        player=noted.players[seat],
+        move=move,
+        loss=made.loss,
+        best=min([made, *advice.moves], key=lambda each: each.loss).move,
+        within_noise=made.within_noise,
+        estimated=made.estimated,
+        probability=made.probability,
+        mix={each.move: each.probability for each in advice.moves if each.probability},
+        better=advice.moves[0].move if cost else None,
+        mistake=cost > _LEAST_MISTAKE * stake(Situation.after(noted.game, ())),
+        dice=list(noted.game.dice),
+        hand=list(hand),
+        history=list(history),
+    )
+
+
+def summarise(notes: Notes, moves: Sequence[Fields], judged_as: Mapping[str, Policy] | None = None) -> Review:
+    """The review of these notes, given their priced moves and whom each player was taken for."""
+    impressions, of_advice = Impressions(memory=1.0), _advice_in_their_place(notes, moves)
     for noted in notes.rounds:
-        impressions.note(noted.game, noted.moves, noted.hands, noted.players)
+        impressions.note(noted.game, noted.moves_in_turn, noted.hands, noted.players)
 
     def player(name: str) -> Fields:
         own = [move for move in moves if move.player == name]
-        mistakes = [move for move in own if move.loss >= _LEAST_MISTAKE and not move.within_noise]
         style, decisions = impressions.expected(name), impressions.decisions[name]
         return Fields(
             name=name,
             moves=len(own),
             loss=float(sum(move.loss for move in own)),
-            worst=sorted(mistakes, key=lambda move: -move.loss)[:_WORST],
+            cost=float(sum(move.loss for move in own if move.better)),
+            worst=sorted((move for move in own if move.mistake), key=lambda move: -move.loss)[:_WORST],
             style=str(style),
             habits=Fields(asdict(style)),
+            advice_habits=Fields(asdict(of_advice.expected(name))),
             decisions=decisions,
             evidence=next(word for word, fewest in _EVIDENCE.items() if decisions >= fewest),
+            judged_as=name_of(judged_as[name]).strip() if judged_as else PEOPLE,
         )
 
     players = [player(name) for name in notes.names]
@@ -142,11 +168,46 @@ def summarise(notes: Notes, moves: Sequence[Fields]) -> Review:
         against=",".join(each.style for each in players),
         rounds=len(notes.rounds),
         unpriced=notes.moves - len(moves),
+        outcomes=[_outcome(noted, number) for number, noted in enumerate(notes.rounds, start=1)],
     )
 
 
-def _known_turns(noted: NotedRound) -> list[tuple[int, tuple[int, ...]]]:
-    return [(turn, hand) for turn in range(len(noted.moves)) if (hand := noted.hands[turn % noted.game.seats])]
+def _advice_in_their_place(notes: Notes, moves: Sequence[Fields]) -> Impressions:
+    """The habits that the advice shows with each player's dice: by their move if it plays that, or else by its mix."""
+    impressions = Impressions(memory=1.0)
+    for made in moves:
+        game = notes.rounds[made.round - 1].game
+        situation = Situation.after(game, made.history)
+        for move, share in ({made.move: 1.0} if made.probability else made.mix).items():
+            impressions.note_move(game, situation.seat, situation.state, made.hand, move, made.player, share)
+    return impressions
+
+
+def _outcome(noted: NotedRound, number: int) -> Fields:
+    """A round's table, and how it came out as far as the notes tell."""
+    game, last, ended = noted.game, len(noted.moves) - 1, noted.ended
+    changes = noted.changes and {name: dice for name, dice in zip(noted.players, noted.changes, strict=True) if dice}
+    outcome = Fields(
+        round=number,
+        players=list(noted.players),
+        dice=list(game.dice),
+        rules=describe_house_rules(game.rules) if own_name(game.rules) == "house" else own_name(game.rules),
+        faces=game.faces,
+        palifico=game.palifico,
+        bid=noted.moves[last - ended],
+        bidder=noted.players[noted.seat_of(last - ended)],
+        ending=noted.moves[last] if ended else None,
+        caller=noted.players[noted.seat_of(last)] if ended else None,
+        out_of_turn=noted.caller is not None,
+        count=noted.count,
+        changes=changes,
+    )
+    outcome["text"] = describe_outcome(outcome)
+    return outcome
+
+
+def _known_turns(noted: NotedRound) -> list[int]:
+    return [turn for turn in range(len(noted.moves_in_turn)) if noted.hands[noted.seat_of(turn)]]
 
 
 def _notes_from(notes: object, rules: Rules | str | os.PathLike[str] | None, faces: int | None) -> Notes:
