@@ -1,4 +1,4 @@
-"""An evening's waits: reviewing ten rounds of notes, and advice at the largest tables."""
+"""An evening's waits: reviewing ten rounds of notes, an arena, and advice at the largest tables."""
 
 from __future__ import annotations
 
@@ -14,11 +14,14 @@ import numpy as np
 
 import dudo
 from benchmarks.case import Result, compile_kernels, time_row, timed
+from benchmarks.waits import fresh_shell
 from dudo._play.notes import Notes, write_notes
 from dudo._play.players import as_player
 from dudo._play.referee import Referee, Round
 
 _ROUNDS = 10
+_REVIEW_SECONDS = {2: 30, 3: 3, 6: 30}  # by the number of players
+_ARENA_SECONDS = {3: 60, 6: 300}
 
 
 def _rounds(players: int, count: int) -> list[Round]:
@@ -40,9 +43,20 @@ def review(players: int) -> Result:
     """Every player's dice are in the notes, so every move is priced."""
     names = tuple("ABCDEFGH"[:players])
     notes = Notes(names, tuple(played.noted(names) for played in _rounds(players, _ROUNDS)))
-    with _empty_cache():
-        seconds = timed(lambda: dudo.review(write_notes(notes)))
-    return Result([time_row(f"ten rounds of notes reviewed: {players} players, {notes.moves} moves", seconds, 30)])
+    with fresh_shell() as shell:
+        (shell.folder / "notes.txt").write_text(write_notes(notes))
+        seconds = timed(lambda: shell.run("review", "notes.txt"))
+    what = f"`dudo review`, ten rounds: {players} players, {notes.moves} moves"
+    return Result([time_row(what, seconds, _REVIEW_SECONDS[players])])
+
+
+def arena(players: int) -> Result:
+    """The command's defaults: the solver among odds players."""
+    with fresh_shell() as shell:
+        seconds = timed(lambda: shell.run("arena", "--dice", ",".join("5" * players)))
+    return Result(
+        [time_row(f"`dudo arena`, 120 matches of {players} with five dice", seconds, _ARENA_SECONDS[players])]
+    )
 
 
 def advice(players: int) -> Result:

@@ -112,7 +112,7 @@ def test_a_review_says_how_rounds_came_out_and_what_it_judged_by():
     for words in (
         "Judged by the perudo rules and from round 3 by the pacos rules, taking A for wild, B for a typical person, C",
         "C called two 3s out of turn, and the count was 4. C lost a die.",
-        "Round 2, palifico: C 1, A 2, B 2\n  A called one 4. C lost a die and is out.",
+        "Round 2, palifico: C 1, A 2, B 2\n  A called one 4, and the count was 0. C lost a die and is out.",
     ):
         assert words in str(found)
 

@@ -18,6 +18,7 @@ from dudo._play.notes.written import LineError, OnLine, Said, Shown, WrittenRoun
 MOST_BYTES = 200_000
 MOST_MOVES = 2_000
 _LONGEST_LINE = 2_000
+_MOST_LINES_OF_DICE = 24  # each seat's before the call, after it, and for the next round
 _USUAL_DICE = 5
 
 # What can part a line of dice from the call above it or the bid below it, by how strongly it does.
@@ -168,9 +169,7 @@ class _Reader:
     def _skip_title(self, text: str) -> None:
         if self._holds_play(text) or self._is_play(text) or re.match(r"(?i)dice ?:.*[0-9]$", text):
             if self._line < self._first_list:
-                raise DudoError(
-                    f"a move comes before the players are listed on line {self._first_list}, or some dice do"
-                )
+                raise DudoError(f"a move comes before the players are listed on line {self._first_list}, or dice do")
             raise phrases.unreadable(text)
         if each := phrases.DICE_EACH.search(text):
             self._usual_dice = phrases.read_number(each[1] or each[2])
@@ -180,7 +179,7 @@ class _Reader:
         """After #, text may be a heading as Markdown writes it, or a line that was struck out."""
         if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
             raise DudoError(
-                f"{quote(text)} could be a remark or could count: give it its own line, after one # or none"
+                f"{quote(text)} may be a remark: if so give it its own line after one #, or else drop the #"
             )
 
     # Entries
@@ -188,8 +187,9 @@ class _Reader:
     def _read_entry(self, keyword: str, text: str) -> None:
         if keyword == "dice":
             self._listed = set()
-            self._read_hands(text)
-            self._listing_hands = not text
+            hands = re.sub(r"(?i)^(?:were|shown)\b:? ?", "", text)
+            self._read_hands(hands)
+            self._listing_hands = not hands
         elif keyword in ("rules", "faces"):
             if self._rounds[-1].moves and not self._rounds[-1].over:
                 raise DudoError(f"the {keyword} cannot change in the middle of a round")
@@ -258,19 +258,20 @@ class _Reader:
         self._add_move(name, move)
         if not after or (not move.is_bid and self._read_outcome(after, name)):
             return
-        if self._shows_dice(after) and re.search("[0-9]", after):
-            self._read_hands(f"{name} {after}")
+        holder, dice = self._names.turn(after) or (name, after)
+        if self._shows_dice(dice) and re.search("[0-9]", dice):
+            self._read_hands(f"{holder} {dice}")
             self._keep_dice()
         elif not text.endswith(f"({after})") or re.search("[0-9:]", after):
             if stranger := re.match("([^:]{1,40}?) ?:", after):
                 self._names.who(stranger[1])
-            raise phrases.unreadable(after)
+            raise phrases.unreadable(after) if move.is_bid else phrases.unreadable(after, "write 'there were 4'")
 
     def _move_in(self, text: str) -> Move:
         if calls := phrases.CALLS.fullmatch(text):
             what, moves = calls["what"] or CALL, self._rounds[-1].moves
             bidder = re.escape(moves[-1].name) if moves else "$^"
-            if re.fullmatch(rf"(?i)(?:on )?{bidder}(?:'s? (?:bluff|bid)| a liar| out)?", what):
+            if re.fullmatch(rf"(?i)(?:(?:dudo )?on )?{bidder}(?:'s? (?:bluff|bid)| a liar| out)?", what):
                 return CALL
             if phrases.is_move(what) and not (ending := phrases.read_move(what)).is_bid:
                 return ending
@@ -303,6 +304,8 @@ class _Reader:
     def _read_hands(self, text: str) -> None:
         written = self._rounds[-1]
         if hands := tuple(self._names.hands(text)):
+            if len(written.shown) == _MOST_LINES_OF_DICE:
+                raise DudoError(f"a round holds at most {_MOST_LINES_OF_DICE} lines of dice")
             self._listed.update(name for name, _ in hands)
             between_rounds = written.over and not re.search(rf"(?i)\b(?:{phrases.SHOWED})\b", text)
             if not between_rounds:
@@ -311,11 +314,7 @@ class _Reader:
 
     def _keep_dice(self) -> None:
         """The dice so far are this round's, since more of it follows them."""
-        shown = self._rounds[-1].shown
-        for index in reversed(range(len(shown))):
-            if not shown[index].between_rounds:
-                break
-            shown[index] = shown[index]._replace(between_rounds=False)
+        self._rounds[-1].shown = [dice._replace(between_rounds=False) for dice in self._rounds[-1].shown]
 
     def _place_dice(self) -> None:
         """Before a round that has no heading, see which way each line of dice since the call leans."""

@@ -25,15 +25,18 @@ ENTRY = pattern(r"(players|dice|count|lost|loser|rules|faces)(?: ?[:=] ?| - | |$
 PALIFICO = pattern(r"\W*(?P<no>not? |not a |non-?)?palif[ií]co(?: round)?\W*")
 ABANDONED = pattern(r"\W*(?:round )?(?:abandoned|void|re-?roll(?:ed)?)\W*")
 COUNT = pattern(
-    r"(?:(?:there (?:were|was|are|is)|(?:the )?(?:count|total)(?: was| is| ?[:=])?|only|actually) ?"
+    r"(?:(?:there (?:were|was|are|is)|(?:the )?(?:count|total|actual(?: count)?)(?: was| is| ?[:=])?|only|actually) ?"
     r"(?:only |just |exactly )?|(?=.* (?:there|showing|in all|total|on the table)\W*$))"
     rf"(?P<count>{NUMBER}|none|no)(?: (?P<face>[0-9]{{1,2}}|{any_of(FACES)})'?e?s?)?"
     r"(?: there| showing| in all| total| on the table| of them)?\W*"
 )
 
 # What follows a player's name.
-LOSES = pattern(r"(?:has )?los(?:es|t)(?: (?:an?|one|[0-9]|\w+ last) dic?e)?(?:,? and is out)?\W*")
-LEAVES = pattern(r"(?:has )?(?:leaves|left|quits?|(?:goes|went|gone) home|(?:drops|dropped) out)(?: the \w+)?\W*")
+LOSES = pattern(r"(?:has )?los(?:es|t)(?: (?:an?|one|[0-9]|\w+ last) dic?e)?(?:,? and is out| \(\w+ left\))?\W*")
+LEAVES = pattern(
+    r"(?:has |is )?(?:leaves|leaving|left|quits?|(?:goes|went|gone) home|(?:drops|dropped) out)"
+    r"(?: the \w+| with \w+ dic?e)?\W*"
+)
 WINS = pattern(r"(?:wins|won|is out)\b.*")
 SHOWED = r"had|held|show(?:s|ed)|reveal(?:s|ed)"  # at the end of a round
 HOLDS = r"has|holds|holding|roll(?:s|ed)"  # at any time
@@ -42,7 +45,9 @@ SHOWS = pattern(rf"(?:{SHOWED}|{HOLDS}):? |(?:{DICE})(?:$|[,;.| ])")
 CALLS = pattern(r"(?:call(?:s|ed)?|challenge[sd]?|doubt(?:s|ed)?)(?: it)?(?: (?P<what>.+?))?[.!]*")
 OUT_OF_TURN = pattern(r"out of turn\W*$")
 _ASIDE = pattern(r"(?<=\S) ?\(([^()]*)\)\W*$|(?:[,;.!] ?| - | and |(?<!,) (?=out of turn))(\w.*)")
-_BIDS = pattern(r"^(?:(?:raise[sd]?|open(?:s|ed)?|start(?:s|ed)?|goes|went|said)(?: it)?(?: up)?(?: to| with| on)? )")
+_BIDS = pattern(
+    r"^(?:(?:raise[sd]?|ups|open(?:s|ed)?|start(?:s|ed)?|goes|went|said)(?: it)?(?: up)?(?: to| with| on)? )"
+)
 
 # What a title or a heading may hold by mistake.
 A_BID = pattern(
@@ -66,7 +71,7 @@ _HINTS = (
     (r"\b(?:lose|loses|lost|loser)\b", "write who lost as 'lost: NAME'"),
     (r"\b(?:leav|left|quit|join|home)", "write 'NAME leaves', or list the players again"),
     (r"\b(?:count|total|there)\b", "write the count as 'count: 4'"),
-    (rf"\b(?:dice|hand|{SHOWED}|{HOLDS})\b|{DICE}", "write the dice as in 'dice: A 13356, B 22456'"),
+    (rf"\b(?:dice|hands?|reveal|{SHOWED}|{HOLDS})\b|{DICE}", "write the dice as in 'dice: A 13356, B 22456'"),
     (r"palif", "write 'palifico' or 'not palifico' on a line of its own"),
     (rf"\b(?:rules|wild|faces|sided|{any_of(PRESETS.keys() - ENDINGS.keys())})\b", "write rules as 'rules: pacos'"),
 )
@@ -82,9 +87,8 @@ def hint_for(text: str) -> str | None:
     return next((hint for words, hint in _HINTS if re.search(words, text, re.IGNORECASE)), None)
 
 
-def unreadable(text: str) -> DudoError:
-    hint = hint_for(text) or "write a move as 'NAME: two 3s'"
-    return DudoError(f"cannot read {quote(text)}: {hint}, or start a remark with #")
+def unreadable(text: str, hint: str = "write a move as 'NAME: two 3s'") -> DudoError:
+    return DudoError(f"cannot read {quote(text)}: {hint_for(text) or hint}. A remark starts with #")
 
 
 def split_aside(text: str) -> tuple[str, str]:
@@ -118,7 +122,7 @@ def read_number(text: str) -> int:
 def read_rules(text: str) -> Rules:
     """A preset and changed fields, as in ``perudo, least_opening=2``. Never a path: notes may come from anyone."""
     fields: dict[str, Any] = {}
-    for part in re.split(r"[,; ]+", re.sub(" ?= ?", "=", text.lower().rstrip("."))):
+    for part in re.split(r"[,; ]+", re.sub(" ?= ?", "=", text.lower().rstrip(".").removesuffix(" rules"))):
         name, _, value = part.replace('"', "").rpartition("=")
         if not name and "preset" in fields:
             raise DudoError(f"cannot read the rules {quote(text)}: write them as in 'rules: perudo, least_opening=2'")

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from dudo._errors import DudoError
-from dudo._game.game import MOST_SEATS, Game, bidding_of, hand_index, move_id
+from dudo._game.game import Game, bidding_of, hand_index, move_id
 from dudo._game.house_rules import resolve_rules
 from dudo._game.notation import describe_dice, parse_hand
 from dudo._game.position import Position
@@ -101,8 +101,9 @@ def _refuse_if_they_differ(readings: list[_Reading], rounds: list[WrittenRound],
         return
     first = unclear[0]
     if len({(noted.game, noted.players) for noted in by_round[first]}) == 1:
-        question = f"are these the dice of the round that ends on line {rounds[first].moves[-1].line}, or of the next?"
-        raise LineError(rounds[first].shown[-1].line, f"{question} Put a heading such as 'Round 2' below or above them")
+        ended = rounds[first if any(dice.between_rounds for dice in rounds[first].shown) else first - 1]
+        question = f"are these the dice of the round that ends on line {ended.moves[-1].line}, or of the next?"
+        raise LineError(ended.shown[-1].line, f"{question} Put a heading such as 'Round 2' below or above them")
     problem = "the notes do not say how this round came out: add its dice, or a line such as 'count: 4'"
     raise LineError(rounds[first - 1].moves[-1].line, problem)
 
@@ -223,7 +224,7 @@ def _play(reading: _Reading, written: WrittenRound) -> list[_Reading]:
 
     # The last lines of dice may be the next round's. Try this round with fewer and fewer of them.
     lines, following, errors = [*reading.early_dice, *written.shown], [], []
-    for kept in range(len(lines), max(len(reading.early_dice), len(lines) - MOST_SEATS) - 1, -1):
+    for kept in range(len(lines), len(reading.early_dice) - 1, -1):
         try:
             with_dice = replace(noted, hands=_hands(noted, lines[:kept]))
             following += _settle(replace(reading, early_dice=tuple(lines[kept:])), with_dice, written)
@@ -251,7 +252,8 @@ def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) ->
         if name not in players:
             raise LineError(line, f"{name} has no dice left, and it is {mover}'s turn")
         if name != mover and move.is_bid:
-            why = "" if turn else ", who opens this round (list the players again to let somebody else)"
+            why = "a round starts again if a player leaves" if written.left else "list the players again to change that"
+            why = "" if turn else f", who opens this round ({why})"
             raise LineError(line, f"{name} moves out of turn: it is the turn of {mover}{why}")
         if move.is_bid:
             with on_line(line):
