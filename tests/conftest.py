@@ -1,4 +1,4 @@
-"""Settings for every test: repeatable property tests, no screen, and hands off the user's own cache."""
+"""Settings for every test: repeatable property tests, no screen, and hands off the user's own cache and data."""
 
 import os
 
@@ -15,7 +15,8 @@ os.environ["MPLBACKEND"] = "Agg"
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _private_cache_folder(tmp_path_factory):
+def _private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DUDO_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("DUDO_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield

@@ -21,6 +21,7 @@ from ._play.review import Review as Review
 from ._play.review import review as review
 from ._policy.baselines import Baseline as Baseline
 from ._policy.baselines import baseline as baseline
+from ._policy.curve import Curve as Curve
 from ._policy.strategy import Strategy as Strategy
 from ._policy.style import Style as Style
 from ._policy.table import Table as Table
@@ -34,7 +35,7 @@ from ._solve.evaluation.report import BestResponse as BestResponse
 from ._solve.evaluation.report import Report as Report
 from ._solve.solve import solve as solve
 from ._solve.solver import Solver as Solver
-from ._storage.solution import Curve as Curve
 from ._storage.solution import Solution as Solution
+from ._storage.tablebase import tablebase as tablebase
 
 __version__: str

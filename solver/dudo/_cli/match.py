@@ -58,9 +58,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._match.match import MATCH_FILE
     from dudo._match.solve import check_request, solve_match
     from dudo._match.store import clear_store
+    from dudo._storage.finding import MATCH_FILE
     from dudo._storage.folder import check_replaceable
 
     game = game_from(args)
@@ -96,7 +96,7 @@ def _save(match: Match, folder: Path, with_strategies: bool) -> list[Path]:
     from dudo._export.match_csv import write_chances
     from dudo._export.match_map import save_heat_map
     from dudo._export.strategy_export import write_strategy_files
-    from dudo._match.match import MATCH_FILE
+    from dudo._storage.finding import MATCH_FILE
     from dudo._storage.folder import replacing_together
 
     names = [MATCH_FILE, _CHANCES, _HEAT_MAP, _STRATEGIES]

@@ -31,7 +31,6 @@ from dudo._version import __version__
 Dice = str | Iterable[int]
 
 MATCH = "match"
-MATCH_FILE = "match.npz"
 STAND_IN = "each player's share of the dice left"
 _LIMITS = ("target", "seconds", "iterations")
 

@@ -38,23 +38,22 @@ class ActionValues(NamedTuple):
         reach = [self.values[last + each, : len(prior)].astype(np.float64) for each, prior in enumerate(priors)]
         chance = float(np.prod([row.sum() for each, row in enumerate(reach) if each != seat]))
 
-        probabilities = list(policy.shares(node, hands))
-        values = list(self.values[first:last, :hands].astype(np.float64) / chance)
-        wins = list(self.wins[first:last, :hands].astype(np.float64) / chance)
+        probabilities = dict(zip(moves, policy.shares(node, hands), strict=True))
+        values = dict(zip(moves, self.values[first:last, :hands].astype(np.float64) / chance, strict=True))
+        wins = dict(zip(moves, self.wins[first:last, :hands].astype(np.float64) / chance, strict=True))
         for move in bidding.legal(state):
-            if move >= bidding.bids and move not in moves:
+            if move >= bidding.bids:  # An ending's value follows from the beliefs, so compact files leave it out.
                 ending = (seat - 1) % game.seats, state, move - bidding.bids, seat, reach
-                moves.append(move)
-                probabilities.append(np.zeros(hands))
-                values.append(ending_values(game, *ending, payoffs))
-                wins.append(ending_values(game, *ending, keeps_dice(game)))
-        order = np.argsort(moves)
+                probabilities.setdefault(move, np.zeros(hands))
+                values[move] = ending_values(game, *ending, payoffs)
+                wins[move] = ending_values(game, *ending, keeps_dice(game))
+        moves = sorted(probabilities)
         return Spot(
             seat=seat,
-            moves=tuple(bidding.moves[moves[column]] for column in order),
-            probabilities=np.array(probabilities)[order].T,
-            values=np.array(values)[order].T,
-            wins=np.array(wins)[order].T.clip(0, 1),
+            moves=tuple(bidding.moves[move] for move in moves),
+            probabilities=np.array([probabilities[move] for move in moves]).T,
+            values=np.array([values[move] for move in moves]).T,
+            wins=np.array([wins[move] for move in moves]).T.clip(0, 1),
             beliefs=tuple(row / row.sum() for row in reach),
             chance=chance,
             own_reach=(reach[seat] / priors[seat]).clip(0, 1),

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -27,3 +28,4 @@ class Spot:
     noise: float = 0.0  # gaps between values up to this size may be errors of the solve
     exploitability: float | None = None  # of a re-solve's strategies, if the hands are as `beliefs` say
     estimated: tuple[Move, ...] = ()  # moves whose values come from looking one turn ahead, and not from a solve
+    called: Mapping[Move, float] = field(default_factory=dict)  # for some bids, the chance that they are called at once

@@ -12,6 +12,7 @@ import math
 import mmap
 import os
 import struct
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -30,6 +31,8 @@ VERSION = 1
 
 _HEADER = "header"
 _MAP_FROM_BYTES = 1 << 14
+# Windows cannot replace a mapped file, so there only one that may not fit in memory is mapped.
+_WINDOWS_MAPS_FROM = 1 << 30
 _CHECK_BYTES = 1 << 18
 _ALIGNMENT = 64
 _ZIP_MAGIC = b"PK\x03\x04"
@@ -65,7 +68,8 @@ def read_archive(
     """
     try:
         with open(path, "rb") as file:
-            whole = _map(file) if lazy and os.fstat(file.fileno()).st_size > 0 else None
+            least = _WINDOWS_MAPS_FROM if sys.platform == "win32" else 1
+            whole = _map(file) if lazy and os.fstat(file.fileno()).st_size >= least else None
             return _read(file, whole, path, kind, check)
     except OSError as error:
         raise DudoError(f"cannot read {path}: {explain(error)}") from error

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -14,6 +14,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, game_from_dict, game_to_dict, trace
 from dudo._game.moves import Move
 from dudo._policy.action_values import ActionValues
+from dudo._policy.curve import Curve
 from dudo._policy.exact import ExactPlay, fractions_at
 from dudo._policy.spot import Spot
 from dudo._policy.strategy import Strategy
@@ -21,30 +22,13 @@ from dudo._policy.subgame_strategy import Givens, strategy_of
 from dudo._policy.table import Table
 from dudo._policy.tree import PolicyTree, pack_each, unpack_each
 from dudo._storage.archive import write_archive
+from dudo._storage.lazy import LazyStrategy
 from dudo._version import __version__
 
 SOLUTION = "solution"  # the kind of archive
 _LOCK_ROUNDING = 1e-6  # a grown tree holds locked probabilities in float32
 _ROUNDING = 1e-13  # added to each bound, for the rounding of float64 sums
 _FIGURES = ("exploitability", "converged", "stopped", "iterations", "seconds", "settings")
-
-
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """Exploitability as a solve goes on. Each array has one entry for each measurement.
-
-    Attributes:
-        iterations: The iterations so far.
-        seconds: The time so far, with measuring and without compiling.
-        exploitability: By exact best responses.
-    """
-
-    iterations: np.ndarray
-    seconds: np.ndarray
-    exploitability: np.ndarray
-
-    def __repr__(self) -> str:
-        return f"<Curve of {len(self.iterations)} measurements>"
 
 
 def _unpack_curve(prefix: str, arrays: Mapping[str, np.ndarray]) -> Curve:
@@ -107,7 +91,7 @@ class Solution:
     version: str = __version__
     last_iterate: Curve | None = None
     _payoffs: np.ndarray | None = None  # those of a match; None for a round on its own
-    _action_values: tuple[ActionValues, ...] = ()  # by seat
+    _action_values: Sequence[ActionValues] = ()  # by seat
     _exact: ExactPlay | None = None
     _givens: Givens | None = None
 
@@ -168,53 +152,81 @@ class Solution:
         """Records for `pandas.DataFrame`, as `Strategy.rows` gives them."""
         return self.strategy.rows(least)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the solution atomically. `dudo.load` reads it back."""
-        write_archive(path, SOLUTION, *self._pack())
+    def save(self, path: str | os.PathLike[str], compact: bool = False) -> None:
+        """Write the solution atomically. `dudo.load` reads it back.
+
+        Args:
+            compact: Round the strategy, for a file that is small enough to share. The figures in it are those of the
+                rounded strategy, by exact best responses, and its exploitability is at most 3% higher. The solution
+                must be of a whole round.
+        """
+        if not isinstance(compact, bool | np.bool_):
+            raise DudoError(f"compact must be True or False, not {compact!r}")
+        if compact:
+            require_whole_round(self, "a compact file")
+            from dudo._solve.compact import save_compact  # Rounding needs the engine, which reading does not.
+
+            save_compact(self, path)
+        else:
+            write_archive(path, SOLUTION, *self._pack())
 
     def _spot(self, history: Iterable[Move | str] | str) -> Spot | None:
         """Play, beliefs and move values, or None where the strategy only has a stand-in or play hardly comes."""
         bids, state = trace(self.game, history)
-        seat = len(bids) % self.game.seats
-        policy = self.strategy._policies[seat]
+        seat, strategy = len(bids) % self.game.seats, self.strategy
+        policy = strategy.main_lines[seat] if isinstance(strategy, LazyStrategy) else strategy._policies[seat]
         return self._action_values[seat].spot(self.game, self._payoffs, seat, state, policy, policy.locate(bids))
 
-    def _pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    def _describe(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """What ordinary and compact files store alike: the game, the figures and the curves."""
         meta = {name: getattr(self, name) for name in ("values", "gains", "best_iteration", "version", *_FIGURES)}
         arrays = {f"curve_{name}": array for name, array in vars(self.curve).items()}
         if self.last_iterate is not None:
             arrays |= {f"last_{name}": array for name, array in vars(self.last_iterate).items()}
-        arrays |= pack_each("plan", self.strategy._policies) | pack_each("notes", self._action_values)
         if self._payoffs is not None:
             arrays["payoffs"] = self._payoffs
-        if self._exact is not None:
-            meta["exact"] = self._exact.pack()
-        if self._givens is not None:
-            meta["givens"], given = self._givens.pack()
-            arrays |= given
         return {"game": game_to_dict(self.game), **meta}, arrays
 
     @classmethod
-    def _unpack(cls, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Solution:
-        game = game_from_dict(meta["game"])
+    def _described(cls, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray], strategy: Strategy) -> Solution:
+        """The reverse of `_describe`."""
         curve = _unpack_curve("curve", arrays)
-        policies = unpack_each("plan", PolicyTree, game.seats, arrays)
-        givens = Givens.unpack(game, meta["givens"], arrays) if "givens" in meta else None
         return cls(
-            game=game,
-            strategy=strategy_of(game, policies, givens),
+            game=strategy.game,
+            strategy=strategy,
             values=tuple(meta["values"]),
             gains=tuple(meta["gains"]),
             curve=curve,
             last_iterate=_unpack_curve("last", arrays) if "last_iterations" in arrays else None,
             # Version 0.1.0 stored neither of these.
-            best_iteration=meta.get("best_iteration", int(curve.iterations[curve.exploitability.argmin()])),
+            best_iteration=int(
+                meta["best_iteration"] if "best_iteration" in meta else curve.iterations[curve.exploitability.argmin()]
+            ),
             version=meta.get("version", "0.1.0"),
+            _payoffs=arrays.get("payoffs"),
+            **{name: meta[name] for name in _FIGURES},
+        )
+
+    def _pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        meta, arrays = self._describe()
+        arrays |= pack_each("plan", self.strategy._policies) | pack_each("notes", self._action_values)
+        if self._exact is not None:
+            meta["exact"] = self._exact.pack()
+        if self._givens is not None:
+            meta["givens"], given = self._givens.pack()
+            arrays |= given
+        return meta, arrays
+
+    @classmethod
+    def _unpack(cls, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Solution:
+        game = game_from_dict(meta["game"])
+        policies = unpack_each("plan", PolicyTree, game.seats, arrays)
+        givens = Givens.unpack(game, meta["givens"], arrays) if "givens" in meta else None
+        return replace(
+            cls._described(meta, arrays, strategy_of(game, policies, givens)),
             _action_values=unpack_each("notes", ActionValues, game.seats, arrays),
             _givens=givens,
-            _payoffs=arrays.get("payoffs"),
             _exact=ExactPlay.unpack(meta["exact"], policies) if "exact" in meta else None,
-            **{name: meta[name] for name in _FIGURES},
         )
 
 

@@ -1,0 +1,98 @@
+"""Write a compact solution file, rounded no more coarsely than exact best responses allow."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from dudo._engine.best_response import BestResponder
+from dudo._policy.action_values import ActionValues
+from dudo._policy.runs import run_numbers, run_starts, runs
+from dudo._policy.tree import NONE, PolicyTree
+from dudo._solve.rounding import round_policy
+from dudo._solve.subgame import Subgame
+from dudo._storage.compact import PackedSeat, write_compact
+from dudo._storage.rounded_policy import Layout, PackedPolicy, pack_policy
+from dudo._storage.rounded_values import chances, pack_values
+from dudo._storage.solution import Solution
+
+TOLERANCE = 0.03  # the share by which rounding may raise the exploitability,
+_LEAST_ALLOWED = 1e-6  # or by this much, if that is more
+_LOTS_IN_ALLOWED = 8  # The first try's lot is this much smaller than the allowed rise. It is often small enough.
+_FINER = 1.6  # from one try to the next
+_LEAST_SCALE, _MOST_SCALE = 1 << 10, 1 << 24  # float32 holds no finer lots
+# Move values take more space than the play does, so only the likeliest decisions keep theirs.
+_MOST_VALUE_ROWS, _LEAST_CHANCE = 4000, 1e-5
+
+
+class _RoundedSeat(NamedTuple):
+    parts: dict[str, np.ndarray]
+    layout: Layout
+    policy: PolicyTree  # as a reader of the file will get it
+    action_values: ActionValues  # the solve's, at the nodes of that policy
+
+
+def save_compact(solution: Solution, path: str | os.PathLike[str], tolerance: float = TOLERANCE) -> None:
+    """Try ever finer lots until rounding raises the exploitability by at most the share `tolerance`."""
+    game, seats = solution.game, range(solution.game.seats)
+    allowed = max(tolerance * solution.exploitability, _LEAST_ALLOWED)
+    scale = max(round(_LOTS_IN_ALLOWED / allowed), _LEAST_SCALE)
+    while True:
+        rounded = [_round_seat(solution, seat, scale) for seat in seats]
+        responder = BestResponder(Subgame(game, solution._payoffs), [each.policy for each in rounded])
+        values = tuple(responder.value(seat, False) for seat in seats)
+        gains = tuple(max(responder.value(seat, True) - values[seat], 0.0) for seat in seats)
+        exploitability = sum(gains) / len(gains)
+        if exploitability <= solution.exploitability + allowed or scale == _MOST_SCALE:
+            break
+        scale = min(round(scale * _FINER), _MOST_SCALE)
+
+    target, error = solution.settings.get("target"), max(exploitability, _LEAST_ALLOWED)
+    described = replace(
+        solution,
+        values=values,
+        gains=gains,
+        exploitability=exploitability,
+        converged=target is not None and exploitability <= target,
+        stopped="rounding" if solution.stopped == "exact" else solution.stopped,
+        settings=solution.settings | {"before_rounding": solution.exploitability},
+    )
+    packed = [
+        PackedSeat(parts | pack_values(game, seat, policy, listed, error), layout, len(listed.values))
+        for seat, (parts, layout, policy, listed) in enumerate(rounded)
+    ]
+    write_compact(path, described, packed)
+
+
+def _round_seat(solution: Solution, seat: int, scale: int) -> _RoundedSeat:
+    game, old, stored = solution.game, solution.strategy._policies[seat], solution._action_values[seat]
+    chance = chances(game, old, stored).prod(axis=0)
+    order = np.argsort(-chance, kind="stable")
+    fits = np.cumsum(np.diff(old.first)[stored.nodes[order]]) <= _MOST_VALUE_ROWS
+    listed = stored.nodes[order[fits & (chance[order] >= _LEAST_CHANCE)]]
+
+    rounded = round_policy(game, seat, old, scale, _lines_to(old, listed))
+    parts, layout = pack_policy(rounded.levels, scale)
+    new = PackedPolicy(game, seat, parts, layout).whole()
+
+    # Rounding has reordered the moves and dropped some, so find where each row of values was.
+    nodes = np.flatnonzero(np.isin(rounded.nodes, listed))
+    old_nodes, counts, reaches = rounded.nodes[nodes], np.diff(new.first)[nodes], np.full(len(nodes), game.seats)
+    place, old_place = run_starts(counts + reaches), stored.place[np.searchsorted(stored.nodes, old_nodes)]
+    rows, old_edges = np.zeros((counts + reaches).sum(), np.int64), rounded.edges[runs(new.first[nodes], counts)]
+    rows[runs(place, counts)] = old_edges + np.repeat(old_place - old.first[old_nodes], counts)
+    rows[runs(place + counts, reaches)] = runs(old_place + np.diff(old.first)[old_nodes], reaches)
+    return _RoundedSeat(parts, layout, new, ActionValues(nodes, place, stored.values[rows], stored.wins[rows]))
+
+
+def _lines_to(policy: PolicyTree, nodes: np.ndarray) -> np.ndarray:
+    """`[node]`: whether it is one of `nodes`, or leads to one."""
+    parent, child = run_numbers(np.diff(policy.first))[policy.child != NONE], policy.child[policy.child != NONE]
+    is_on_line = np.zeros(len(policy.row), np.bool_)
+    while len(nodes):
+        is_on_line[nodes] = True
+        nodes = parent[is_on_line[child] & ~is_on_line[parent]]
+    return is_on_line
