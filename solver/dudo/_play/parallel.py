@@ -92,8 +92,14 @@ def share_out(
 def _processes(work: Callable[[int], Result], count: int) -> Iterator[Callable[[int], Result]]:
     """`work`, done in other processes. Unlike the standard library's, they do not run the user's script again."""
     pool = loky.ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=_start_process, initargs=(work,))
+
+    def run(job: int) -> Result:
+        if hasattr(signal, "pthread_sigmask"):  # A new process inherits this, so Ctrl-C cannot catch it starting.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        return pool.submit(_do, job).result()
+
     try:
-        yield lambda job: pool.submit(_do, job).result()
+        yield run
     finally:
         pool.shutdown(kill_workers=True)
 

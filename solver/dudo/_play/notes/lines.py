@@ -98,8 +98,8 @@ class _Reader:
     def finish(self) -> list[WrittenRound]:
         if not self._moves:
             raise DudoError("the notes hold no moves: write one a line, as in 'A: two 3s'")
-        for keyword, line in self._stated.items():
-            raise LineError(line, f"the {keyword} must come before the moves that they apply to")
+        if self._stated:
+            raise LineError(min(self._stated.values()), "rules and faces must come before the moves that they apply to")
         self._keep_dice()
         return [written for written in self._rounds if written.moves]
 
@@ -150,10 +150,10 @@ class _Reader:
             is_play = self._line > self._first_list and self._is_play(text)
             if is_play or self._line in self._names.tables or self._is_setting(text):
                 self._read_line(text)
-            elif (palifico := heading.says_palifico(self._names)) is not None:
+                return
+            if (palifico := heading.says_palifico(self._names)) is not None:
                 coming.palifico = OnLine(self._line, palifico)
-            else:
-                self._skip_title(text)
+            self._skip_title(re.sub("(?i)no palif[ií]co", "", text))  # which is said of this round, not of the rules
 
     def _is_play(self, text: str) -> bool:
         """Whether the text starts with a move, with dice or with a player who leaves."""
@@ -169,7 +169,8 @@ class _Reader:
     def _skip_title(self, text: str) -> None:
         if self._holds_play(text) or self._is_play(text) or re.match(r"(?i)dice ?:.*[0-9]$", text):
             if self._line < self._first_list:
-                raise DudoError(f"a move comes before the players are listed on line {self._first_list}, or dice do")
+                what = "dice come" if re.search("(?i)dice|[0-9]{2}", text) else "a move comes"
+                raise DudoError(f"{what} before the players are listed on line {self._first_list}")
             raise phrases.unreadable(text)
         if each := phrases.DICE_EACH.search(text):
             self._usual_dice = phrases.read_number(each[1] or each[2])
@@ -178,9 +179,7 @@ class _Reader:
     def _refuse_play_after_mark(self, text: str) -> None:
         """After #, text may be a heading as Markdown writes it, or a line that was struck out."""
         if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
-            raise DudoError(
-                f"{quote(text)} may be a remark: if so give it its own line after one #, or else drop the #"
-            )
+            raise DudoError(f"{quote(text)} may be a remark: put it on a line of its own, with one # if it is")
 
     # Entries
 
@@ -326,11 +325,12 @@ class _Reader:
 
     def _note_break(self, strength: int) -> None:
         self._breaks.setdefault(strength, []).append(self._line)
+        self._listing_hands = False
 
     # Rounds
 
     def _coming_round(self) -> WrittenRound:
-        written = self._rounds[-1]
+        written, self._listing_hands = self._rounds[-1], False
         if written.over:
             self._keep_dice()
             self._rounds.append(WrittenRound())
@@ -354,10 +354,3 @@ class _Reader:
         if written.moves:
             written.abandoned = written.abandoned or OnLine(self._line, leaver)
             self._note_break(_OUTCOME)
-
-
-class NotesReader:  # SHIM
-    rules = faces = None
-
-    def __init__(self, text: str) -> None:
-        pass
