@@ -2,8 +2,12 @@
 
 import csv
 import io
+import os
+import re
+import shutil
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 
@@ -13,6 +17,7 @@ import pytest
 import dudo
 from dudo._cli.main import main
 from dudo._export.move_table import move_table, summarise
+from dudo._export.move_table_grid import move_grid
 from dudo._export.move_table_plot import draw_heat_map
 from dudo._export.move_table_text import table_latex, table_markdown, table_text
 
@@ -23,6 +28,18 @@ def saved(tmp_path_factory):
     solution = dudo.solve(dudo.Game((2, 1), faces=3), iterations=400)
     solution.save(path)
     return solution, str(path.parent)
+
+
+@pytest.fixture(scope="module")
+def solved_files(tmp_path_factory):
+    """The folder that `dudo solve` writes, and a copy of each of its files with nothing beside it."""
+    folder = tmp_path_factory.mktemp("forms")
+    game = ["--dice", "2,1", "--faces", "4", "--rules", "pacos"]
+    assert main(["solve", *game, "--iterations", "300", "--out", str(folder / "out")]) == 0
+    (folder / "alone").mkdir()
+    for name in ("solution.npz", "strategy.json", "alone/strategy.csv"):
+        shutil.copy(folder / "out" / name.removeprefix("alone/"), folder / name)
+    return folder
 
 
 @pytest.fixture
@@ -89,7 +106,7 @@ def test_the_advisor_answers_off_the_solved_path_or_when_asked_to(saved, show, b
 def test_with_a_risk_the_stored_rows_are_those_of_the_leant_strategy(saved, show):
     solution, folder = saved
     advisor = dudo.Advisor(solution.game, solution, risk=0.1)
-    assert_rows_are(rows_of(show("--from", folder, "--risk=0.1", "--csv")), advisor._followed().strategy.table())
+    assert_rows_are(rows_of(show("--from", folder, "--risk=0.1", "--csv")), advisor.solution.strategy.table())
     assert f"at most {advisor.worst_case:.3g}" in " ".join(show("--from", folder, "--risk=0.1").split())
 
 
@@ -117,35 +134,134 @@ def test_252_hands_are_in_labelled_groups_and_fit_a_terminal(by_odds):
     opening, answer = move_table(by_odds), move_table(by_odds, "3x4")
     wide = replace(opening, moves=[f"{n}x2" for n in range(1, 26)], probabilities=np.full((252, 25), 0.04))
     for table in opening, answer, wide:
-        lines = table_text(table, "title").splitlines()
+        lines = table_text(move_grid(table), "title").splitlines()
         assert max(map(len, lines)) <= 100
         assert sorted(line[:9] for line in lines if line[:9] in table.names) == table.names
-    assert "1x2 4%, 2x2 4%" in table_text(wide, "title")
-    assert "5 dice towards three 4s\nhand" in table_text(answer, "title")
+    assert "1x2 4%, 2x2 4%" in table_text(move_grid(wide), "title")
+    assert "5 dice towards three 4s\nhand" in table_text(move_grid(answer), "title")
 
-    panels = draw_heat_map(answer, "title").axes
+    panels = draw_heat_map(move_grid(answer), "title").axes
     drawn = [label.get_text() for axes in panels for label in axes.get_yticklabels()]
     assert sorted(drawn) == answer.names and drawn[5] == "4 4 4 4 4"
     labels = [text.get_text() for axes in panels for text in axes.texts if "towards" in text.get_text()]
     assert labels == [f"{n} {'die' if n == 1 else 'dice'} towards three 4s" for n in range(5, -1, -1)]
-    assert "\\begin{longtable}" in table_latex(answer, "title")
+    assert "\\begin{longtable}" in table_latex(move_grid(answer), "title")
 
 
-def test_a_summary_averages_the_hands_with_each_number_of_matching_dice(by_odds, show):
+def test_a_summary_averages_hands_by_matching_dice_and_keeps_many_ones_apart(by_odds, show):
     rows, table = (
         rows_of(show("--dice", "5,5", "--bids", "4x4", "--seconds", "0", "--summary", "--csv")),
         by_odds.table("4x4"),
     )
     matching = np.array([sum(face in (1, 4) for face in hand) for hand in table.hands])
-    assert [row["hands"][0] for row in rows] == list("543210")
+    many_ones = np.array([hand.count(1) >= 3 for hand in table.hands])
+    assert [row["hands"][0] for row in rows] == list("543210543")
     for row in rows:
-        weights = table.ranges[1] * (matching == int(row["hands"][0]))
+        weights = table.ranges[1] * (matching == int(row["hands"][0])) * (many_ones == ("3+ wild" in row["hands"]))
         assert float(row["likelihood"]) == pytest.approx(weights.sum())
         assert [float(row.get(move, 0)) for move in table.moves] == pytest.approx(
             weights @ table.probabilities / weights.sum()
         )
     opening = summarise(move_table(by_odds))
-    assert opening.names[0] == "5 dice towards 2s" and opening.likelihood[0] == pytest.approx(31 / 6**5)
+    assert opening.names[0] == "5 dice towards 2s" and opening.likelihood[0] == pytest.approx(16 / 6**5)
+    assert not any("wild" in name for name in summarise(move_table(by_odds, "3x4 2x1")).names)
+
+
+def share_of_play(text):
+    found = re.search(r"Play comes here in ([\d.]+)% of rounds", " ".join(text.split()))
+    return float(found[1]) / 100 if found else 0.0
+
+
+def shares_of(rows):
+    moves = list(rows[0])[5:]
+    return {move: sum(float(row["likelihood"]) * float(row[move]) for row in rows) for move in moves}
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_the_share_of_play_is_what_the_tables_before_give(show, rules):
+    game = ["--dice", "5,5", "--rules", rules]
+    opening = shares_of(rows_of(show(*game, "--csv")))
+    first = max(opening, key=opening.get)
+    answers = shares_of(rows_of(show(*game, "--bids", first, "--csv")))
+    second = max(answers.keys() - {"call"}, key=answers.get)
+    assert share_of_play(show(*game, "--bids", first)) == pytest.approx(opening[first], abs=2e-3)
+    both = share_of_play(show(*game, "--bids", f"{first} {second}"))
+    assert both == pytest.approx(opening[first] * answers[second], abs=2e-3)
+    # A bid this low shares its stored answer with higher ones, but not their share of play.
+    assert share_of_play(show(*game, "--bids", "1x2")) == pytest.approx(opening.get("1x2", 0), abs=2e-3)
+
+
+def test_values_and_ties_are_those_of_the_advice(saved, show):
+    solution, folder = saved
+    opening = solution.strategy.table()
+    first = opening.moves[(solution.game.prior(0) @ opening.probabilities).argmax()]
+    line = ["--from", folder, "--bids", first, "--values"]
+    rows, text = rows_of(show(*line, "--csv")), show(*line).splitlines()
+    columns = next(each for each in text if each.startswith("hand")).split()[3:]
+    kinds = set()
+    for row in rows:
+        advice = dudo.advise(solution.game, row["hand"], [first], solution=solution)
+        _, _, worth, *cells = next(each for each in text if each.startswith(f"{row['hand']} ")).replace("*", "").split()
+        assert float(worth) == pytest.approx(max(each.value for each in advice.moves), abs=0.006)
+        for each in (each for each in advice.moves if not each.estimated):
+            cell = cells[columns.index(each.move)]
+            assert float(row[f"value {each.move}"]) == pytest.approx(each.value, abs=1e-8)
+            assert (each.move in row["tied"].split()) == each.within_noise == (cell == "=" or cell.endswith("%"))
+            assert each.within_noise or float(cell) == pytest.approx(-each.loss, abs=0.006)
+            kinds.add(each.within_noise)
+    assert kinds == {False, True}
+
+
+def test_a_summarys_values_are_the_means_of_its_hands(by_odds):
+    table = move_table(by_odds, "4x4", with_values=True)
+    summary = summarise(table)
+    assert summary.likelihood @ summary.values.values == pytest.approx(table.likelihood @ table.values.values)
+    assert summary.likelihood @ summary.values.best == pytest.approx(table.likelihood @ table.values.values.max(axis=1))
+    latex = table_latex(move_grid(summary), "title")
+    assert "\\%" in latex and not re.search(r"\d%", latex)
+
+
+def test_the_chart_of_calls_is_the_mean_of_solved_play_at_each_bid(saved, show):
+    solution, folder = saved
+    heard, called = Counter(), Counter()
+    for history, table, chance in solution.decisions():
+        for hand, likely, row in zip(
+            table.hands, solution.strategy.ranges(history)[len(history) % 2], table.probabilities, strict=True
+        ):
+            if history:
+                case = str(len(hand)), history[-1], str(sum(die in (1, history[-1].face) for die in hand))
+                heard[case] += chance * likely
+                called[case] += chance * likely * (row[table.moves.index("call")] if "call" in table.moves else 0)
+    rows = {(row["dice"], row["bid"], row["held"]): row for row in rows_of(show("--from", folder, "--calls", "--csv"))}
+    assert len(rows) == 9 * (3 + 2)
+    common = [case for case in heard if heard[case] > 0.02]
+    assert len(common) > 5 and {rows[case]["status"] for case in common} == {"solved"}
+    for case in common:
+        assert float(rows[case]["call"]) == pytest.approx(called[case] / heard[case], abs=0.01)
+    assert all(row["status"] == "odds" for case, row in rows.items() if heard[case] < 1e-6)
+    assert "Bids on 3s, if you have 1 die" in show("--from", folder, "--calls")
+
+
+def test_at_a_full_table_the_chart_of_calls_is_the_advice_after_each_bid(show, tmp_path):
+    game, line = dudo.Game((1, 1, 1), "pacos", 3), ["--dice", "1,1,1", "--rules", "pacos", "--faces", "3", "--calls"]
+    rows = rows_of(show(*line, "--csv", "--heatmap", str(tmp_path / "calls.svg")))
+    assert len(rows) == 9 * 2
+    (row,) = [row for row in rows if (row["bid"], row["held"]) == ("2x3", "0")]
+    call = next(each for each in dudo.advise(game, "2", last_bids="2x3").moves if each.move == "call")
+    assert row["status"] == "re-solved" and float(row["call"]) == pytest.approx(call.probability)
+    assert "Nothing was solved" in show(*line, "--seconds", "0")
+
+
+@pytest.mark.parametrize("options", [[], ["--bids", "1x3"]], ids=str)
+def test_every_form_of_a_strategy_gives_the_same_table(show, solved_files, options):
+    def numbers(*source):
+        rows = rows_of(show("--from", *map(str, source), *options, "--csv"))
+        return {(row["hand"], move): float(row.get(move, 0)) for row in rows for move in moves}
+
+    moves = dudo.Game((2, 1), "pacos", 4).legal_moves(options[1:])
+    expected, game = numbers(solved_files / "out"), ["--dice", "2,1", "--faces", "4", "--rules", "pacos"]
+    for source in (["solution.npz"], ["strategy.json"], ["out/strategy.csv"], ["alone/strategy.csv", *game]):
+        assert numbers(solved_files / source[0], *source[1:]) == pytest.approx(expected, abs=1e-6), source
 
 
 def test_an_exact_solution_prints_fractions(show, tmp_path):
@@ -162,7 +278,7 @@ def test_an_exact_solution_prints_fractions(show, tmp_path):
             assert sum(Fraction(cell.strip() or 0) for cell in line.split("|")[2:-1]) == 1
 
     table = move_table(dudo.Advisor(solution.game, solution))
-    long = replace(table, fractions=table.fractions + Fraction(1, 7**30))
+    long = move_grid(replace(table, fractions=table.fractions + Fraction(1, 7**30)))
     assert "/" not in table_markdown(long, "title") and f"{float(mixed[0]):#.3g}" in table_markdown(long, "title")
 
 
@@ -186,6 +302,7 @@ def test_a_title_stays_text(saved, tmp_path):
         (["--rules", "pacos"], "made for the dudo rules"),
         (["--against", "sly"], "never-bluffs"),
         (["--risk", "-1"], "risk must be"),
+        (["--calls", "--bids", "1x2"], "takes no --bids"),
         (["--csv", "--latex"], "the same place"),
         (["--heatmap", "map.gif"], ".png"),
         (["--sheet", "sheet.doc"], ".html"),
@@ -207,10 +324,16 @@ def test_any_table_of_a_match(tmp_path, capsys):
     assert main(["table", "--from", str(tmp_path), "--dice", "4,4"]) == 2
 
 
-def test_a_table_needs_neither_numba_nor_matplotlib(saved):
-    code = (
-        "import sys; from dudo._cli.main import main;"
-        f"assert main(['table', '--from', {saved[1]!r}]) == 0;"
-        "assert not {'numba', 'matplotlib'} & sys.modules.keys()"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+def test_a_saved_or_shipped_table_needs_no_numba_no_matplotlib_and_no_cache(saved, tmp_path):
+    opening = dudo.tablebase(dudo.Game((3, 3))).strategy.table()
+    first = opening.moves[opening.probabilities.sum(axis=0).argmax()]
+    code = f"""
+import os, sys
+from dudo._cli.main import main
+for options in ([], ["--bids", "{first}", "--values"], ["--calls"]):
+    assert main(["table", "--dice", "3,3", *options]) == 0
+assert not os.path.exists(os.environ["DUDO_CACHE_DIR"])
+assert main(["table", "--from", {saved[1]!r}]) == 0
+assert not {{"numba", "matplotlib"}} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"DUDO_CACHE_DIR": str(tmp_path / "no")})

@@ -6,8 +6,8 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dudo._cli.common import add_game_arguments, game_from
-from dudo._cli.source import add_title_argument, solution_from
+from dudo._cli.common import add_game_arguments, game_from, progress_bar
+from dudo._cli.source import SOURCE_HELP, add_title_argument, solution_from
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
@@ -17,12 +17,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Try: dudo sheet --players 4 --out sheet.html"
     add_game_arguments(parser, required=False)
-    parser.add_argument(
-        "--from",
-        dest="source",
-        metavar="DIR",
-        help="take the game from what `solve` or `match` wrote; --dice picks a table",
-    )
+    parser.add_argument("--from", dest="source", metavar="PATH", help=f"take the game from {SOURCE_HELP}")
     add_title_argument(parser)
     parser.add_argument("--out", metavar="FILE", help="also write it as a page to print (.html) or as text (.txt)")
 
@@ -40,9 +35,11 @@ def sheet_game(args: argparse.Namespace) -> Game:
     """The game that the options name, or that of the result which --from names."""
     if args.source is None:
         return game_from(args)
-    if args.rules is not None or args.faces is not None:
+    saved = solution_from(args).game
+    asked = game_from(args, saved)
+    if (asked.rules, asked.faces) != (saved.rules, saved.faces):
         raise DudoError("--from already names the rules and the faces: leave out --from, or --rules and --faces")
-    return solution_from(args).game
+    return saved
 
 
 def check_sheet_name(path: str) -> None:
@@ -61,9 +58,11 @@ def write_sheet(game: Game, path: str | None, title: str | None) -> str:
 
     if path is not None:
         check_writable(Path(path).parent)
-    sheet = fit_sheet(game)
+    with progress_bar("Making the sheet") as progress:
+        sheet = fit_sheet(game, progress=progress)
+        sections = sheet_sections(sheet, measure(sheet, progress=progress))
     subtitle = f"{describe_game(game)}. Its numbers are for {sum(game.dice)} dice on the table."
-    content = (title or "Liar's Dice on one page", subtitle, sheet_sections(sheet, measure(sheet)))
+    content = (title or "Liar's Dice on one page", subtitle, sections)
     text = sheet_text(*content)
     if path is not None:
         with atomic_write(path) as file:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import argparse
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from dudo._cli.common import add_advice_arguments, add_game_arguments, against_from, game_from, load_from, progress_bar
+from dudo._cli.common import add_advice_arguments, add_game_arguments, against_from, game_from, progress_bar
 from dudo._cli.sheet import check_sheet_name, sheet_game, write_sheet
-from dudo._cli.source import add_title_argument
+from dudo._cli.source import SOURCE_HELP, add_title_argument, load_source
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
-    from dudo._export.move_table import MoveTable
+    from dudo._export.move_table_grid import Grid
+    from dudo._play.advice.advisor import Advisor
 
 _FORMATS = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}
 _PRINTED = "-"
@@ -24,10 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_advice_arguments(parser)
     parser.add_argument("--bids", default="", metavar='"1x4 2x3"', help="the round so far (default: the opening)")
     parser.add_argument(
-        "--from", dest="source", metavar="DIR", help="what `solve` or `match` wrote (default: solve, and cache)"
+        "--from", dest="source", metavar="PATH", help=f"{SOURCE_HELP} (default: the tablebase, or else solve)"
     )
     parser.add_argument("--seconds", type=float, metavar="S", help="about how long to solve; 0 goes by the odds alone")
     parser.add_argument("--summary", action="store_true", help="one row for each number of matching dice")
+    parser.add_argument("--values", action="store_true", help="also show which moves tie, and what the others cost")
+    parser.add_argument("--calls", action="store_true", help="one chart of when to call, over all standing bids")
     add_title_argument(parser)
     files = parser.add_argument_group("instead of printing the table")
     for option, name in _FORMATS.items():
@@ -48,10 +51,12 @@ def run(args: argparse.Namespace) -> int:
         if args.bids and len(paths) == 1:
             raise DudoError("a sheet covers the whole round, so it takes no --bids")
         game = sheet_game(args)
+    if args.calls and (args.bids or args.summary or args.values):
+        raise DudoError("--calls charts every standing bid, so it takes no --bids, --summary or --values")
     if len(set(paths.values())) < len(paths):
         raise DudoError("two formats would go to the same place: give each its own FILE")
 
-    notes = [] if list(paths) == ["sheet"] else _write_table(_table(args), paths, args.title)
+    notes = [] if list(paths) == ["sheet"] else _write_table(args, paths)
     if "sheet" in paths:
         write_sheet(game, args.sheet, args.title)
     for line in [*notes, *(f"Wrote {path}" for path in paths.values() if path != _PRINTED)]:
@@ -59,38 +64,40 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _table(args: argparse.Namespace) -> MoveTable:
+def _table(advisor: Advisor, args: argparse.Namespace, progress: Any) -> tuple[Grid, list[list[object]], bool]:
+    """What to show, its records for CSV, and whether all of it is the stored strategy's own play."""
     from dudo._export.move_table import move_table, summarise
-    from dudo._play.advice.advisor import Advisor
+    from dudo._export.move_table_calls import call_chart, call_grid, call_records
+    from dudo._export.move_table_grid import move_grid
 
-    source = None if args.source is None else load_from(args.source)
-    options = argparse.Namespace(**vars(args))
-    if source is not None:  # What the options leave out is as in the saved result.
-        saved = source.game
-        for name in ("dice", "rules", "faces"):
-            if getattr(args, name) is None:
-                setattr(options, name, getattr(saved, name))
-        options.palifico = args.palifico or (saved.palifico and game_from(options).dice == saved.dice)
-    with progress_bar("Solving (the first run also compiles)") as progress:
-        advisor = Advisor(game_from(options), source, against_from(args), args.risk, args.seconds, progress=progress)
-        table = move_table(advisor, args.bids)
-    return summarise(table) if args.summary else table
+    if args.calls:
+        chart = call_chart(advisor, progress)
+        return call_grid(chart), call_records(chart), False
+    table = move_table(advisor, args.bids, args.values)
+    table = summarise(table) if args.summary else table
+    return move_grid(table), table.records(), bool(table.stored.all())
 
 
-def _write_table(table: MoveTable, paths: dict[str, str], own_title: str | None) -> list[str]:
+def _write_table(args: argparse.Namespace, paths: dict[str, str]) -> list[str]:
     """Print the table, or write it in each format of `paths`. Returns the notes that are still to be said."""
     from dudo._export.move_table_text import table_csv, table_latex, table_markdown, table_text
+    from dudo._play.advice.advisor import Advisor
     from dudo._play.labels import describe_game
     from dudo._storage.atomic import atomic_write
 
-    title = f"{own_title}: {describe_game(table.game)}" if own_title else describe_game(table.game)
+    source = load_source(args)
+    game = game_from(args, source and source.game)
+    with progress_bar("Solving (the first run also compiles)") as progress:
+        advisor = Advisor(game, source, against_from(args), args.risk, args.seconds, progress=progress)
+        grid, records, is_stored = _table(advisor, args, progress)
+    title = f"{args.title}: {describe_game(advisor.game)}" if args.title else describe_game(advisor.game)
     if not paths:
-        print(table_text(table, title))
+        print(table_text(grid, title))
         return []
     texts = {
-        "csv": lambda: table_csv(table, own_title),
-        "markdown": lambda: table_markdown(table, title),
-        "latex": lambda: table_latex(table, title),
+        "csv": lambda: table_csv(records, args.title),
+        "markdown": lambda: table_markdown(grid, title),
+        "latex": lambda: table_latex(grid, title),
     }
     for name, make in texts.items():
         if paths.get(name) == _PRINTED:
@@ -102,5 +109,5 @@ def _write_table(table: MoveTable, paths: dict[str, str], own_title: str | None)
         from dudo._export.figures import save_figure
         from dudo._export.move_table_plot import draw_heat_map
 
-        save_figure(draw_heat_map(table, title), paths["heatmap"])
-    return [] if table.stored.all() else [*table.notes, *table.legend[1:]]
+        save_figure(draw_heat_map(grid, title), paths["heatmap"])
+    return [] if is_stored else [*grid.notes, *(line for line in grid.legend if line.startswith("*"))]

@@ -2,42 +2,56 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import numpy as np
 
 from dudo._game.game import bidding_of, deal_of
-from dudo._game.odds import ending_values
+from dudo._game.odds import Floats, ending_values
 from dudo._play.sheet.sheet import Sheet
 
 
-def play_counter(sheet: Sheet, seat: int, rng: np.random.Generator) -> float:
-    """One round's payoff to a `seat` that reads the others' hands from their bids, and looks one move ahead."""
+def play_counter(sheet: Sheet, seat: int, hands: Sequence[int]) -> float:
+    """One round's payoff to a `seat` that reads the others' `hands` from their bids, and looks one move ahead."""
     game, bidding = sheet.game, bidding_of(sheet.game)
     ranges = [deal_of(game, each).prior for each in range(game.seats)]
-    hands = [rng.choice(len(prior), p=prior) for prior in ranges]
     following = (seat + 1) % game.seats
 
-    def when_called(bidder: int, state: int, ranges: list[np.ndarray]) -> float:
+    def when_called(bidder: int, state: int, ranges: list[Floats]) -> float:
         return float(ending_values(game, bidder % game.seats, state, 0, seat, ranges)[hands[seat]])
 
-    def worth(state: int, move: int) -> float:
-        if move == bidding.bids:
-            return when_called(seat - 1, state, ranges)
-        after = bidding.next_state.item(state, move)
-        moves, rows = sheet.rows(following, after)
-        callers = ranges[following] * rows[-1] * (moves[-1] == bidding.bids)
-        chance = callers.sum() / ranges[following].sum()
-        called = when_called(seat, after, [*ranges[:following], callers, *ranges[following + 1 :]]) if chance else 0
-        return chance * called + (1 - chance) / (game.seats - 1)  # If the bid passes, another player probably loses.
+    def best_move(state: int) -> int:
+        bids, is_called = _raises_and_calls(sheet, following, state)
+        callers = is_called * (ranges[following] / ranges[following].sum())  # [bid, hand]
+        chances = callers.sum(axis=1)
+        if not chances.all():
+            return bids[chances.argmin()]  # a bid that is sure to pass
+        worth = (1 - chances) / (game.seats - 1)  # If a bid passes, another player probably loses.
+        for n, bid in enumerate(bids):
+            called = [*ranges[:following], callers[n], *ranges[following + 1 :]]
+            worth[n] += chances[n] * when_called(seat, bidding.next_state.item(state, bid), called)
+        if state and when_called(seat - 1, state, ranges) >= worth.max(initial=-np.inf):
+            return bidding.bids
+        return bids[worth.argmax()]
 
     state = mover = 0
     while True:
         if mover == seat:
-            lowest = [bidding.ids[bid] for bid in bidding.lowest_on_each_face(state)]
-            move = max([bidding.bids] * (state > 0) + lowest[::-1], key=lambda move: worth(state, move))
+            move = best_move(state)
         else:
-            moves, rows = sheet.rows(mover, state)
-            chosen = rows[:, hands[mover]].argmax()
-            move, ranges[mover] = moves[chosen], ranges[mover] * rows[chosen]
+            moves = sheet.moves(mover, state)
+            move = moves.item(hands[mover])
+            ranges[mover] = ranges[mover] * (moves == move)
         if move == bidding.bids:
             return when_called(mover - 1, state, ranges)
         state, mover = bidding.next_state.item(state, move), (mover + 1) % game.seats
+
+
+@lru_cache(maxsize=1024)
+def _raises_and_calls(sheet: Sheet, following: int, state: int) -> tuple[list[int], np.ndarray]:
+    """The lowest bid on each face, highest first; and `[bid, hand]`: whether the `following` seat calls it."""
+    bidding, hands = bidding_of(sheet.game), len(sheet.game.hands(following))
+    bids = [bidding.ids[bid] for bid in reversed(bidding.lowest_on_each_face(state))]
+    answers = [sheet.moves(following, bidding.next_state.item(state, bid)) for bid in bids]
+    return bids, np.reshape(answers, (len(bids), hands)) == bidding.bids

@@ -8,9 +8,9 @@ from importlib.resources import files
 
 from dudo._play.sheet.words import Section
 
-# Heights, in lines of a paragraph. A sheet with more than fit the page prints smaller in proportion.
-_PAGE_LINES, _HEADING_LINES, _ROW_LINES = 53, 2, 1.4
-_LETTERS_A_LINE = 95
+# What fits a page in the largest type. Heights are in lines of a paragraph.
+_LARGEST_POINTS, _PAGE_LINES, _LETTERS_A_LINE = 10, 49, 95
+_HEADING_LINES, _ROW_LINES = 2, 1.4
 
 
 def sheet_text(title: str, subtitle: str, sections: list[Section]) -> str:
@@ -24,9 +24,7 @@ def sheet_text(title: str, subtitle: str, sections: list[Section]) -> str:
 
 
 def sheet_html(title: str, subtitle: str, sections: list[Section]) -> str:
-    lines = sum(len(textwrap.wrap(line, _LETTERS_A_LINE)) for each in sections for line in each.text.splitlines())
-    lines += _HEADING_LINES * (len(sections) + 2) + round(_ROW_LINES * sum(len(each.grid) for each in sections))
-    points = 10 * min(1.0, _PAGE_LINES / lines)
+    points = next(tenths / 10 for tenths in range(10 * _LARGEST_POINTS, 0, -1) if _fits(sections, tenths / 10))
     style = files(__package__).joinpath("sheet.css").read_text(encoding="utf-8")
     return "\n".join(
         [
@@ -38,6 +36,15 @@ def sheet_html(title: str, subtitle: str, sections: list[Section]) -> str:
             "</html>\n",
         ]
     )
+
+
+def _fits(sections: list[Section], points: float) -> bool:
+    """Whether the sheet prints on one side in type of this size."""
+    room = _LARGEST_POINTS / points
+    paragraphs = [line for each in sections for line in each.text.splitlines()]
+    lines = sum(len(textwrap.wrap(paragraph, int(room * _LETTERS_A_LINE))) for paragraph in paragraphs)
+    rows = sum(len(each.grid) for each in sections)
+    return lines + _HEADING_LINES * (len(sections) + 2) + _ROW_LINES * rows <= room * _PAGE_LINES
 
 
 def _section_html(section: Section) -> str:

@@ -12,9 +12,10 @@ import numpy as np
 
 from dudo._game.game import bidding_of
 from dudo._play.sheet.counter import play_counter
+from dudo._play.sheet.fit import Progress
+from dudo._play.sheet.perfect import Agreement, agreement, perfect_play
 from dudo._play.sheet.sheet import Sheet
-from dudo._play.sheet.trial import Trial
-from dudo._solve.evaluate import evaluate
+from dudo._play.sheet.trial import Trial, deal_hands
 
 _ROUNDS, _COUNTER_ROUNDS = 120_000, 1680
 _QUERIES = 6000
@@ -28,22 +29,37 @@ class Estimate(NamedTuple):
 
 class Results(NamedTuple):
     wins: Estimate  # from people, on other deals than the fit's
-    dice_lost: float  # a round, in those rounds
-    exploitability: float  # of every seat following the sheet
-    is_exact: bool  # If not, `exploitability` is a proved lower bound,
+    keeps_dice: float  # the share of those rounds in which the reader loses no die
+    others_keep_dice: float  # the same for the other players, on average
+    exploitability: float = 0.0  # of every seat following the sheet
+    is_exact: bool = False  # If not, `exploitability` is a proved lower bound,
     counter_wins: Estimate | None = None  # and at a full table, where that is about zero, this takes its place.
+    agreement: Agreement | None = None  # with the tablebase, if it has the game
 
 
-def measure(sheet: Sheet, rounds: int = _ROUNDS, queries: int = _QUERIES) -> Results:
-    game = sheet.game
-    payoffs, changes = Trial(game, rounds // game.seats, seed=1).play(sheet)
-    against_people = _estimate(payoffs.reshape(-1, game.seats)), float(-changes.mean())
+def measure(sheet: Sheet, rounds: int = _ROUNDS, queries: int = _QUERIES, progress: Progress = None) -> Results:
+    game, results = sheet.game, _against_people(sheet, rounds)
+    if play := perfect_play(game):
+        results = results._replace(agreement=agreement(sheet, play))
     if game.seats == 2 or bidding_of(game).count_histories() <= queries:
-        report = evaluate(game, sheet, queries=queries)
-        return Results(*against_people, report.exploitability_bounds[0], report.exact)
-    rng, laps = np.random.default_rng(2), min(rounds, _COUNTER_ROUNDS) // game.seats
-    won = [[play_counter(sheet, seat, rng) for seat in range(game.seats)] for _ in range(laps)]
-    return Results(*against_people, 0.0, False, _estimate(np.array(won)))
+        from dudo._solve.evaluate import evaluate  # imports Numba
+
+        report = evaluate(game, sheet, queries=queries, progress=progress)
+        return results._replace(exploitability=report.exploitability_bounds[0], is_exact=report.exact)
+    laps, won = min(rounds, _COUNTER_ROUNDS) // game.seats, []
+    for number, hands in enumerate(deal_hands(game, laps * game.seats, np.random.default_rng(2)).T.tolist()):
+        if progress:
+            progress("playing against someone who knows the sheet")
+        won.append(play_counter(sheet, number % game.seats, hands))
+    return results._replace(counter_wins=_estimate(np.reshape(won, (laps, game.seats))))
+
+
+def _against_people(sheet: Sheet, rounds: int) -> Results:
+    seats = sheet.game.seats
+    trial = Trial(sheet.game, rounds // seats, seed=1)
+    payoffs, changes = trial.play(sheet)
+    keeps, is_reader = changes >= 0, trial.reader[:, None] == np.arange(seats)
+    return Results(_estimate(payoffs.reshape(-1, seats)), keeps[is_reader].mean(), keeps[~is_reader].mean())
 
 
 def _estimate(payoffs: np.ndarray) -> Estimate:

@@ -9,7 +9,12 @@ import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of, dice_changes_of, payoffs_of
 from dudo._play.sheet.sheet import Sheet
-from dudo._policy.style import STYLES, Person, person_at
+from dudo._policy.style import STYLES, person_at
+
+
+def deal_hands(game: Game, rounds: int, rng: np.random.Generator) -> np.ndarray:
+    """`[seat, round]`: the numbers of the hands."""
+    return np.array([rng.choice(len(game.hands(seat)), rounds, p=game.prior(seat)) for seat in range(game.seats)])
 
 
 class Trial:
@@ -24,35 +29,40 @@ class Trial:
         rng, rounds = np.random.default_rng([seed, 0]), laps * game.seats
         self._game, self._seed, self._people = game, seed, [person_at(game, style) for style in STYLES.values()]
         self.reader = np.arange(rounds) % game.seats
-        deals = [deal_of(game, seat) for seat in range(game.seats)]
-        self._hands = [rng.choice(len(deal.prior), rounds, p=deal.prior) for deal in deals]  # [seat][round]
-        self._players = rng.integers(len(self._people), size=(game.seats, rounds))  # the sheet comes after the people
-        self._players[self.reader, np.arange(rounds)] = len(self._people)
+        self._hands = deal_hands(game, rounds, rng)
+        players = rng.integers(len(self._people), size=(game.seats, rounds))
+        players[self.reader, np.arange(rounds)] = len(self._people)  # the sheet comes after the people
+        # Seats with as many dice play alike, so a player is known by its style and the first such seat.
+        self._players = players * game.seats + np.array([game.dice.index(dice) for dice in game.dice])[:, None]
 
     def play(self, sheet: Sheet) -> tuple[np.ndarray, np.ndarray]:
-        """`[round]`: the reader's payoff, and its change in dice."""
-        game, bidding, rng = self._game, bidding_of(self._game), np.random.default_rng([self._seed, 1])
-        states, bidders = np.zeros((2, len(self.reader)), np.int64)
-        going_on, mover = np.arange(len(states)), 0
-        while len(going_on):
-            moves = self._moves(sheet, mover, going_on, states[going_on], rng.random(len(states)))
-            going_on, bids = going_on[moves < bidding.bids], moves[moves < bidding.bids]
-            states[going_on], bidders[going_on] = bidding.next_state[states[going_on], bids], mover
-            mover = (mover + 1) % game.seats
+        """`[round]`: the reader's payoff; and `[round, seat]`: each seat's change in dice."""
+        game, bidding = self._game, bidding_of(self._game)
+        states, movers = np.zeros((2, len(self.reader)), np.int64)
+        for state in range(len(bidding.standing)):  # A bid always leads to a later state, and a call stays in its own.
+            rounds = np.flatnonzero(states == state)
+            if len(rounds):
+                moves = self._moves(sheet, state, rounds, movers[rounds])
+                raised, bids = rounds[moves < bidding.bids], moves[moves < bidding.bids]
+                states[raised], movers[raised] = bidding.next_state[state, bids], (movers[raised] + 1) % game.seats
         rows = bidding.count_row[states]
         count = sum(deal_of(game, seat).matches[rows, hands] for seat, hands in enumerate(self._hands))
-        # Neither the people nor the sheet ever say exact.
-        outcome = bidders, 0, count - bidding.quantity[bidding.standing[states]] + sum(game.dice), self.reader
-        return payoffs_of(game)[outcome], dice_changes_of(game)[outcome]
+        surplus = count - bidding.quantity[bidding.standing[states]]
+        outcome = (movers - 1) % game.seats, 0, surplus + sum(game.dice)  # Nobody here ever says exact.
+        return payoffs_of(game)[*outcome, self.reader], dice_changes_of(game)[outcome]
 
-    def _moves(self, sheet: Sheet, mover: int, rounds: np.ndarray, states: np.ndarray, draws: np.ndarray) -> np.ndarray:
-        """The move in each of `rounds`. Those with the same state and kind of player are answered together."""
-        players: list[Person | Sheet] = [*self._people, sheet]
-        keys = states * len(players) + self._players[mover, rounds]
-        order, moves = np.argsort(keys), np.empty(len(rounds), np.int64)
-        for group in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
-            state, player = divmod(int(keys[group[0]]), len(players))
-            choices, rows = players[player].rows(mover, state)
-            passed = rows[:-1, self._hands[mover][rounds[group]]].cumsum(axis=0) <= draws[rounds[group]]
-            moves[group] = choices[passed.sum(axis=0)]
+    def _moves(self, sheet: Sheet, state: int, rounds: np.ndarray, movers: np.ndarray) -> np.ndarray:
+        """The move in each of `rounds`, which have all come to `state`."""
+        players, hands = self._players[movers, rounds], self._hands[movers, rounds]
+        draws = np.random.default_rng([self._seed, 1, state]).random(len(self.reader))[rounds]
+        moves = np.empty(len(rounds), np.int64)
+        for player in np.flatnonzero(np.bincount(players)).tolist():
+            style, seat = divmod(player, self._game.seats)
+            group = np.flatnonzero(players == player)
+            if style == len(self._people):
+                moves[group] = sheet.moves(seat, state)[hands[group]]
+            else:
+                choices, rows = self._people[style].rows(seat, state)
+                passed = rows[:-1].take(hands[group], axis=1).cumsum(axis=0) <= draws[group]
+                moves[group] = choices[passed.sum(axis=0)]
         return moves
