@@ -33,6 +33,14 @@ def guarantee(rules: str) -> Result:
     return Result(rows)
 
 
+def worst_cases(rules: str) -> Result:
+    """The proved ceiling of the default advice, at the duel where it is highest."""
+    ceilings = {dice: dudo.Advisor(dudo.Game(dice, rules)).worst_case for dice in product(range(1, 6), repeat=2)}
+    dice = max(ceilings, key=ceilings.get)
+    what = f"`{rules}`: the highest `worst_case` of the 25 tables ({dice_name(dice)})"
+    return Result([Row(what, "at most 3.5e-3", scientific(ceilings[dice]), ceilings[dice] <= 3.5e-3)])
+
+
 def strength(seats: int, risk: float, mean: float, worst: float | None) -> Result:
     game = dudo.Game((5,) * seats)
     advisor = dudo.Advisor(game, risk=risk)
@@ -63,13 +71,15 @@ def among_others() -> Result:
 
 
 def new_spots(rules: str) -> Result:
-    """The slowest new spot, and the median one, along rounds that a person bids. A duel's round is solved first."""
+    """The slowest new spot, and the median one, along rounds that a person bids. The first wait is left out."""
+    from dudo._play.advice.advisor import prepare  # A release, which may import this module, lacks it.
+
     compile_kernels()
     rows = []
     for seats, limit in ((2, 0.5), (3, 0.3), (6, 0.3)):
         game = dudo.Game((5,) * seats, rules)
         advisor, times = dudo.Advisor(game), []
-        advisor.table()
+        prepare(advisor)
         for history in _histories(game):
             seconds = timed(partial(advisor.table, history))
             times += [seconds] * (advisor.table(history).source == "re-solved")
@@ -90,13 +100,16 @@ def _histories(game: dudo.Game, rounds: int = 12) -> list[tuple[Any, ...]]:
 
 
 SPEED_CASES = [
+    Case("first-solve", "waits", waits.solve_beside_release),
     Case("full-table-answers", "waits", waits.full_table_answers),
     *(Case(f"new-spots-{rules}", "waits", partial(new_spots, rules)) for rules in ("dudo", "pacos")),
 ]
 SCALE_CASES = [
     *(Case(f"guarantee-{rules}", "guarantee", partial(guarantee, rules)) for rules in ("dudo", "pacos")),
+    *(Case(f"worst-cases-{rules}", "guarantee", partial(worst_cases, rules)) for rules in ("dudo", "pacos")),
     Case("people-2", "people", partial(strength, 2, 0.0, 0.12, None)),
-    Case("people-2-risk", "people", partial(strength, 2, 0.1, 0.2, None)),
+    Case("people-2-small-risk", "people", partial(strength, 2, 0.01, 0.14, None)),
+    Case("people-2-risk", "people", partial(strength, 2, 0.1, 0.26, None)),
     Case("people-3", "people", partial(strength, 3, 0.0, 0.16, 0.10)),
     Case("people-6", "people", partial(strength, 6, 0.0, 0.07, 0.0)),
     Case("among-others", "people", among_others),

@@ -11,12 +11,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 import dudo
 from benchmarks.case import Result, Row, compile_kernels, duration, time_row, timed
+from benchmarks.release import beside_release
 
 _HAND = "1,3,3,5,6"
 _LOOK_UPS = 2000
@@ -62,10 +65,8 @@ def fresh_shell(cold: bool = False) -> Iterator[Shell]:
 
 
 def commands() -> Result:
-    solve = ("solve", "--dice", "1,1", "--out", "1v1")
+    first, later = _solve_times()
     with fresh_shell(cold=True) as shell:
-        first = timed(lambda: shell.run(*solve))
-        later = timed(lambda: shell.run(*solve), repeats=5)
         asking = timed(lambda: shell.run("--help"), repeats=9)
     return Result(
         [
@@ -76,10 +77,37 @@ def commands() -> Result:
     )
 
 
-def first_answer() -> Result:
-    what = "the first 5v5 answer, from an empty cache, compiling included"
+def solve_beside_release() -> Result:
+    present, released = np.min(beside_release(_solve_times, repeats=2), axis=1).tolist()
+    rows = []
+    for kernels, target, now, then in zip(("nothing", "kernels"), (1.3, 2), present, released, strict=True):
+        what, measured = (
+            f"`dudo solve --dice 1,1`, {kernels} compiled",
+            f"{duration(now)}: {then / now:.2f} times sooner",
+        )
+        rows.append(Row(what, f"{target} times sooner than the release", measured, then / now >= target))
+    return Result(rows)
+
+
+def _solve_times() -> tuple[float, float]:
+    """Of the first `dudo solve --dice 1,1` after installing, and of a later one."""
     with fresh_shell(cold=True) as shell:
-        return Result([shell.advice_row(what, ["--dice", "5,5", "--hand", _HAND], 60, "solved")])
+        solve = partial(shell.run, "solve", "--dice", "1,1", "--out", "1v1")
+        return timed(solve), timed(solve, repeats=5)
+
+
+def first_answer() -> Result:
+    """Look-ups in the tablebase, each with no compiled kernels and an empty cache."""
+    rows = []
+    for rules in ("dudo", "pacos"):
+        line = max(islice(dudo.tablebase(dudo.Game((5, 5), rules)).decisions(), 20), key=lambda each: len(each[0]))[0]
+        for where, bids in (("the opening", ""), ("a main line", " ".join(line))):
+            question, spot = ["--dice", "5,5", "--rules", rules, "--bids", bids], f"`{rules}` 5v5, {where}"
+            with fresh_shell(cold=True) as shell:
+                rows.append(shell.advice_row(f"the first `advise`, {spot}", [*question, "--hand", _HAND], 1, "solved"))
+            with fresh_shell(cold=True) as shell:
+                rows.append(time_row(f"the first `table`, {spot}", timed(partial(shell.run, "table", *question)), 1))
+    return Result(rows)
 
 
 def stored_answers(dice: str = "5,5", hand: str = _HAND, seconds: float = 60) -> Result:
@@ -137,7 +165,7 @@ def play(dice: str = "5,5,5,5,5,5") -> Result:
                 waits.append(time.perf_counter() - since)
                 since = time.perf_counter()
             if shown.endswith(_PROMPT):
-                hint = re.search(rb"would play (\S+)", shown)
+                hint = re.search(rb"would play ([^,.]+)", shown)
                 os.write(process.stdin.fileno(), (hint[1] if hint else b"hint") + b"\n")
                 shown = b""
     if process.returncode:

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from filelock import FileLock
 
 import dudo
 from dudo._cli.main import main
@@ -56,9 +57,44 @@ def test_a_saved_solution_names_the_game(run, tmp_path, folder, capsys):
 
 @pytest.mark.parametrize("question", [OPENING, LAST_BID, [*OPENING, "--seconds", "0"]])
 def test_a_kept_answer_needs_no_numba(run, question):
+    question = [*question, "--seed", "1"]
     first = run(*question)
     script = f"import sys; from dudo._cli.main import main; main({question}); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == first
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_a_main_line_of_the_tablebase_needs_no_numba_no_cache_and_not_the_whole_table(rules, folder):
+    script = f"""
+import sys, dudo
+from dudo._storage.rounded_policy import PackedPolicy
+del PackedPolicy.whole
+advisor, bids = dudo.Advisor(game := dudo.Game((5, 5), {rules!r})), []
+while len(bids) < 3:
+    assert dudo.advise(game, "13356", bids).source == "solved"
+    table = advisor.table(bids)
+    shares = table.ranges[len(bids) % 2] @ table.probabilities
+    bids.append(max(zip(shares, table.moves), key=lambda pair: (pair[1].is_bid, pair[0]))[1])
+sys.exit("numba" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+    assert not folder.exists()
+
+
+def test_a_seed_repeats_the_draw_and_adds_it_to_the_json(run, monkeypatch):
+    game = dudo.Game((1, 1))
+    advice = min((dudo.advise(game, hand) for hand in game.hands(0)), key=lambda each: each.moves[0].probability)
+    question = "advise", "--dice", "1,1", "--hand", *advice.hand
+    for seed in range(4):
+        assert json.loads(run(*question, "--json", "--seed", seed)) == advice | {"drawn": advice.draw(seed)}
+        assert run(*question, "--seed", seed) == advice.describe(advice.draw(seed)) + "\n"
+
+    def replies(lines, *options):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(lines))
+        return [json.loads(line).get("drawn") for line in run(*question, "--stdin", *options).splitlines()]
+
+    assert replies('{}\n{"seed": 3}\n') == [None, advice.draw(3)]
+    assert len(set(replies("{}\n" * 40, "--seed", 0))) > 1  # or a bot would always play one move of a mix
 
 
 @pytest.mark.parametrize("question", [OPENING, LAST_BID])
@@ -101,11 +137,25 @@ def test_whoever_asks_second_waits_for_the_first(tmp_path):
     assert len(made) == 1
 
 
+def test_nobody_waits_for_ever_for_a_process_that_is_stuck(tmp_path, monkeypatch):
+    def read(path):
+        raise dudo.DudoError("missing")
+
+    monkeypatch.setattr(cache, "_SILENT_SECONDS", 0.01)
+    monkeypatch.setattr(cache, "_PATIENT_SECONDS", 0.01)
+    with FileLock(tmp_path / ".entry.lock"), pytest.warns(RuntimeWarning) as said:
+        assert cache.fetch(tmp_path / "entry", read, lambda: "mine", lambda entry, path: None) == "mine"
+    waiting, giving_up = (str(each.message) for each in said)
+    assert "waiting" in waiting
+    assert "solving here" in giving_up
+
+
 def test_cache_lists_and_clears_only_its_own_files(run, folder):
     assert "empty" in run("cache")
     run(*OPENING)
     run(*LAST_BID)
     (folder / "rounds" / "mine.npz").write_text("keep me")
+    (folder / "rounds" / ".2v2-0123456789abcdef.npz.0123456789ab.partial").write_text("from a killed writer")
     listed = json.loads(run("cache", "--json"))
     assert [(entry["dice"], entry["faces"]) for entry in listed["rounds"]] == [([1, 1], 3)]
     assert listed["spots"]["count"] == 1
@@ -152,6 +202,9 @@ def test_stdin_answers_every_line(run, monkeypatch):
         b'{"hand": "34", "bids": 7}',
         b'{"hand": "34", "dice": {"a": 1}, "rules": [], "faces": "six"}',
         b'{"hand": "34", "seconds": "long"}',
+        b'{"hand": "34", "seconds": 1' + b"0" * 400 + b"}",
+        b'{"hand": "34", "risk": 1' + b"0" * 400 + b"}",
+        b'{"hand": "34", "seed": "x"}',
         b"{}",
         b'{"dice": "1v1", "rules": "pacos", "hand": "6", "last_bids": "one ace"}',
     ]

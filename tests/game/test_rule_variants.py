@@ -46,7 +46,7 @@ def test_ones_stop_being_wild_once_bid(history, count):
     [
         (Game("5v5", Rules(least_opening=3)), "2x6", "at least 3 dice.*field least_opening.*bids are 3x2"),
         (Game("1v1", Rules(least_opening=3)), "1x6", "at least 2 dice"),
-        (Game("2v2", perudo()), "1x4 exact", "field calza_with_two"),
+        (Game("2v2", perudo(least_opening=2)), "2x4 exact", "field calza_with_two"),
         (Game("1v3v3", perudo(calza_needs_half=True)), "1x4 exact", "half of the 15.*field calza_needs_half"),
         (Game("1v2v1", perudo(palifico_change_face="one-die"), palifico=True), "1x4 2x5", "field palifico_change_face"),
         (Game("1v2v2", perudo(palifico_wild=True), palifico=True), "1x1", "field open_on_wild"),

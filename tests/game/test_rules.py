@@ -14,6 +14,7 @@ import reference
 from dudo import DudoError, Game, Rules
 from dudo._game.game import bidding_of, deal_of, dice_changes_of, hand_index, trace
 from dudo._game.odds import chance_true, ending_values
+from dudo._game.refusals import own_name
 from dudo._game.rules import CHOICES, PRESETS
 from small_games import game_of, rounds
 
@@ -143,7 +144,8 @@ def test_an_illegal_bid_names_its_rule_and_the_lowest_legal_bids(rules, data):
             with pytest.raises(DudoError) as refusal:
                 game.to_move([*history, f"{quantity}x{face}"])
             why, instead = str(refusal.value).split(";")
-            assert re.search(r"field (\w+)", why)[1] in CHOICES
+            cited = re.search(r"\((?:house rules, field (\w+)|([\w-]+) rules)\)", why)
+            assert cited[1] in CHOICES if own_name(rules) == "house" else cited[2] == own_name(rules)
             assert set(re.findall(r"\d+x\d+", instead)) == lowest
 
 

@@ -2,6 +2,8 @@
 
 import json
 import math
+import pickle
+import re
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 import dudo
 from dudo._game.game import deal_of, hand_index
 from dudo._game.moves import CALL, Move
+from dudo._game.notation import describe_move
 from dudo._game.rules import PRESETS
 from dudo._game.situation import Situation
 from dudo._play.advice import sources
@@ -37,6 +40,10 @@ def assert_well_formed(advice, legal):
     assert min(choice.loss for choice in advice.moves) == 0
     assert json.loads(json.dumps(advice, allow_nan=False)) == advice
     assert advice.source in str(advice)
+    for choice in advice.moves:
+        assert advice.cost(choice.move) in ((0,) if choice.probability else (0, choice.loss))
+        assert ("expected to call" in advice.why_play(choice.move)) == choice.move.is_bid
+        assert not choice.move.is_bid or 0 <= advice.call_chance(choice.move) <= 1 + 1e-9
 
 
 def test_on_the_path_advice_is_the_measured_strategy(solution):
@@ -132,6 +139,77 @@ def test_the_same_question_gets_the_same_answer_from_any_cache(tmp_path, monkeyp
         questions = [(games[0], ""), (games[0], "1x2 1x3 3x3"), (games[1], "1x2 1x3 2x3 2x4")]
         answers.append([dudo.advise(game, "255", bids, seconds=0.05) for game, bids in questions])
     assert answers[0] == answers[1] == answers[2]
+
+
+def test_the_reason_is_for_the_move_that_was_drawn(solution):
+    openings = (dudo.advise(SMALL, hand, solution=solution) for hand in SMALL.hands(0))
+    advice = min(openings, key=lambda each: each.moves[0].probability)
+    second = advice.moves[1].move
+    assert advice.draw(5) == advice.draw(np.random.default_rng(5))
+    assert {advice.draw(seed) for seed in range(60)} <= set(mix(advice))
+    assert advice.why == advice.why_play(advice.moves[0].move) != advice.why_play(second)
+    text = " ".join(advice.describe(second).split())
+    assert re.search(rf"Advice: bid {describe_move(second)}.* drawn at random", text)
+    assert advice.why_play(second) in text
+    assert "draw a move at random" in str(advice)
+    assert pickle.loads(pickle.dumps(advice)).describe(second) == advice.describe(second)
+    for bad in (-1, "seven", 0.5):
+        with pytest.raises(dudo.DudoError, match="seed"):
+            advice.draw(bad)
+    with pytest.raises(dudo.DudoError, match="does not list exact"):
+        advice.cost("exact")
+
+
+def test_a_stored_bid_is_called_as_often_as_the_other_seat_calls_it(solution):
+    checked = 0
+    for history, table, _ in solution.decisions(0.01):
+        if history and "call" in table.moves:
+            calls = solution.strategy.ranges(history)[len(history) % 2] @ table.probabilities[:, -1]
+            advice = dudo.advise(SMALL, SMALL.hands(1 - len(history) % 2)[0], history[:-1], solution=solution)
+            assert advice.call_chance(history[-1]) == pytest.approx(calls, abs=0.05)
+            checked += 0.05 < calls < 0.95
+    assert checked
+
+
+def test_an_opponent_who_calls_a_lot_is_expected_to():
+    game = dudo.Game((3, 3, 3))
+    often, seldom = (dudo.advise(game, "235", "3x4", against=style, move="4x5") for style in ("calls-a-lot", "wild"))
+    assert often.call_chance("4x5") > seldom.call_chance("4x5") + 0.1
+    assert often.call_chance("call") is None
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_a_played_move_is_no_mistake_and_a_blunder_is(rules):
+    advisor = dudo.Advisor(dudo.Game((2, 2), rules))
+    for hand in advisor.game.hands(1):
+        advice = advisor.advise(hand, "1x2", move="4x3")
+        assert {advice.cost(move) for move in mix(advice)} == {0}
+        if any(each.probability >= 0.005 and each.loss > advice.noise for each in advice.moves):
+            assert "a played move shows a loss because" in str(advice)
+    assert advisor.advise("16", "1x2").cost("call") > 0.5
+
+
+def test_what_is_certain_is_said_to_be_and_a_safe_bid_is_no_bluff():
+    advice = dudo.advise(dudo.Game((5, 1, 1)), "12345", "1x2 1x6 2x6")
+    assert next(each for each in advice.moves if each.move == "1x1").if_called == 1
+    assert "certainly true" in advice.why_play("1x1")
+    assert "over 99%" not in advice.why_play("1x1").partition(".")[0]
+    opening = dudo.advise(dudo.Game((5, 5)), "22334", seconds=0, move="3x5")
+    assert [each.move for each in opening.moves if each.bluff] == ["3x5"]
+
+
+@pytest.mark.parametrize(
+    ("game", "hinted"),
+    [
+        (dudo.Game((1, 2, 2), "perudo"), True),
+        (dudo.Game((1, 2, 2), "perudo", palifico=True), False),
+        (dudo.Game((1, 2), "perudo"), False),
+        (dudo.Game((2, 1, 2), "perudo"), False),
+        (dudo.Game((1, 2, 2)), False),
+    ],
+)
+def test_palifico_is_suggested_where_it_could_be(game, hinted):
+    assert ("--palifico" in str(dudo.advise(game, game.hands(0)[0], seconds=0))) == hinted
 
 
 def test_odds_alone():

@@ -1,5 +1,7 @@
 """The advisor: its guarantee for two, judged by the slow reference, and its good sense at a full table."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,7 +11,11 @@ from hypothesis import strategies as st
 
 import dudo
 import reference
+from dudo._game.game import bidding_of
+from dudo._play.advice import modelled, sources
+from dudo._play.advice.people import people_automaton
 from dudo._play.solver import SolverPlayer
+from dudo._policy.style import person_at
 from small_games import game_of, house_rounds, rounds
 
 DUELS = [((1, 1), 2), ((1, 1), 3), ((2, 1), 2), ((1, 2), 2), ((2, 2), 2)]
@@ -27,7 +33,7 @@ def check_guarantee(round_, iterations, against, risk):
 OPTIONS = (
     st.sampled_from([10, 300]),
     st.sampled_from(["people", "equilibrium", "wild", "odds"]),
-    st.sampled_from([0, 0.05]),
+    st.sampled_from([0, 0.002, 0.05]),
 )
 
 
@@ -42,6 +48,84 @@ def test_following_the_advice_never_costs_more_than_the_worst_case(preset, data)
 @given(house_rounds(DUELS), *OPTIONS)
 def test_nor_under_house_rules(round_, iterations, against, risk):
     check_guarantee(round_, iterations, against, risk)
+
+
+@pytest.mark.parametrize("game", [dudo.Game((1, 1)), dudo.Game((1, 1), "pacos", 4)])
+def test_playing_the_drawn_move_is_within_the_worst_case_and_playing_the_commonest_is_not(game):
+    advisor = dudo.Advisor(game, seconds=0.005)
+    ask = cache(advisor.advise)
+
+    def drawn(game, hand, history, rng):
+        return {each.move: each.probability for each in ask(tuple(hand), tuple(history)).moves}
+
+    def commonest(game, hand, history, rng):
+        return ask(tuple(hand), tuple(history)).moves[0].move
+
+    assert dudo.evaluate(game, drawn).exploitability <= advisor.worst_case < 0.0035
+    assert dudo.evaluate(game, commonest).exploitability > 2 * advisor.worst_case
+
+    advice = min((ask(hand, ()) for hand in game.hands(0)), key=lambda each: each.moves[0].probability)
+    rng, chances = np.random.default_rng(0), [each.probability for each in advice.moves]
+    draws = [advice.draw(rng) for _ in range(2000)]
+    assert chances[0] < 0.9
+    assert [draws.count(each.move) / 2000 for each in advice.moves] == pytest.approx(chances, abs=0.04)
+
+
+@BOTH
+def test_a_lean_that_costs_more_than_the_risk_is_mixed_with_the_stored_play(rules, monkeypatch):
+    monkeypatch.setattr("dudo._solve.lean._ODDS_PER_RISK", 1000)
+    game = dudo.Game((1, 1), rules, 3)
+    advisor = dudo.Advisor(game, dudo.solve(game, target=1e-4), risk=0.004, seconds=0.005)
+    assert advisor.solution.exploitability > 2 * advisor.worst_case
+    assert 0 < advisor.advise("2").kept < 1
+    assert dudo.evaluate(game, advisor).exploitability <= advisor.worst_case
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos", "perudo"])
+def test_a_covered_duel_follows_the_tablebase(rules):
+    game = dudo.Game((2, 3), rules)
+    advisor, shipped = dudo.Advisor(game, seconds=0.01), dudo.tablebase(game)
+    assert advisor.answers_at_once
+    assert advisor.solution is shipped
+    assert advisor.worst_case == pytest.approx(shipped.exploitability + 0.0019)
+    opening, stored = advisor.table(), shipped.strategy.table()
+    played = opening.probabilities[:, [opening.moves.index(move) for move in stored.moves]]
+    assert game.prior(0) @ np.abs(played - stored.probabilities).sum(axis=1) < 1e-3
+
+
+def test_rules_with_the_same_round_share_a_solve():
+    first, second = (dudo.Advisor(dudo.Game((1, 2), rules, 3), seconds=0.031) for rules in ("dudo", "perudo"))
+    assert not second.answers_at_once
+    assert first.worst_case
+    assert second.answers_at_once
+    assert second.solution.game == second.solution.strategy.game == second.game
+
+
+def test_a_spot_is_solved_once_however_many_ask(monkeypatch):
+    solves = []
+    monkeypatch.setattr(
+        "dudo._play.advice.advisor.solve_spot", lambda *question: solves.append(1) or modelled.solve_spot(*question)
+    )
+    sources._MEMORY.clear()
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: dudo.Advisor(dudo.Game((2, 2, 2))).table(["2x3"]), range(3)))
+    assert len(solves) == 1
+
+
+@pytest.mark.parametrize("game", [dudo.Game((2, 1, 2), "pacos", 4), dudo.Game((1, 2, 2), "perudo", palifico=True)])
+def test_a_table_of_people_plays_as_each_of_them_does(game):
+    styles, rng = [dudo.Style(), dudo.Style(bluffs=0.6), dudo.Style()], np.random.default_rng(0)
+    automaton = people_automaton(game, styles, 0, 0)
+    for _ in range(10):
+        node, history = 0, []
+        while "call" not in history:
+            table = person_at(game, styles[game.to_move(history)]).table(history)
+            ids = [bidding_of(game).ids[move] for move in table.moves]
+            assert np.flatnonzero(automaton.row[node] >= 0).tolist() == ids
+            held = automaton.weights[automaton.row[node, ids], : len(table.hands)]
+            assert pytest.approx(table.probabilities, abs=1e-6) == held.T
+            history.append(table.moves[choice := rng.integers(len(ids))])
+            node = history[-1].is_bid and automaton.next[node, ids[choice]]
 
 
 @BOTH
@@ -67,14 +151,13 @@ def test_risk_buys_more_from_the_opponent(rules):
 
 
 @BOTH
-def test_a_large_duel_is_solved_with_some_weight_on_people_and_measured_exactly(rules):
-    game, reports = dudo.Game((4, 3), rules), []
+def test_a_large_duel_that_the_tablebase_lacks_is_solved_with_some_weight_on_people_and_measured_exactly(rules):
+    game, reports = dudo.Game((6, 2), rules), []
     advisor = dudo.Advisor(game, seconds=0.5, progress=reports.append)
-    exploitability = dudo.evaluate(game, advisor._round().strategy).exploitability
+    exploitability = dudo.evaluate(game, advisor.solution.strategy).exploitability
     assert advisor.worst_case == pytest.approx(exploitability + 0.0019)
     assert reports[-1].exploitability == pytest.approx(exploitability)
     low_opening = advisor.table(["1x2"])
-    assert low_opening.source == "solved" or rules == "pacos"  # where low bids leave different raises open
     assert low_opening.probabilities[:, low_opening.moves.index("call")].max() == 0
 
 
@@ -138,6 +221,13 @@ def test_after_an_ordinary_opening_a_strong_hand_raises(rules):
     advice = dudo.advise(dudo.Game(SIX, rules), "11444", ["9x4"])
     assert next(each for each in advice.moves if each.move == "call").probability == 0
     assert advice.moves[0].win > 0.8
+
+
+@BOTH
+def test_a_jump_that_only_a_strong_hand_would_make_is_solved(rules):
+    advice = dudo.advise(dudo.Game((4, 2, 5), rules), "15556", "3x2 4x2")
+    assert "5x5" in [each.move for each in advice.moves if not each.estimated]
+    assert "five 5s" in str(advice)
 
 
 def test_a_style_changes_what_a_bid_says():

@@ -49,6 +49,18 @@ def test_slips_ask_again_and_end_of_input_leaves(play):
     assert play("quit\ncall\n", "--players", "3").count("Your move>") == 1
 
 
+def test_a_hint_is_in_words_and_stays_the_same_for_the_turn(play):
+    hints = re.findall(r"The solver would play (.*?)Your move>", play("hint\n" * 6, "--dice", "3,3"), re.DOTALL)
+    assert hints == hints[:1] * 6
+    assert not re.search(r"\dx\d|\(0%\)", hints[0])
+
+
+def test_a_preset_keeps_its_name_in_a_match(play):
+    printed = play("1x1\n", "--dice", "2,2,2", "--rules", "perudo", seed=2)
+    assert "(perudo rules)" in printed
+    assert "house" not in printed
+
+
 def test_the_solver_never_sees_the_other_hand():
     game, seen = dudo.Game((2, 2)), []
     for mine in [(1, 1), (2, 5), (6, 6)]:

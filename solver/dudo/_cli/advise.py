@@ -12,10 +12,10 @@ from dudo._cli.common import (
     add_game_arguments,
     against_from,
     game_from,
-    load_from,
     print_json,
     progress_bar,
 )
+from dudo._cli.source import SOURCE_HELP, load_source
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
@@ -46,12 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     bids = parser.add_mutually_exclusive_group()
     bids.add_argument("--bids", metavar='"two 3s, four 5s"', help="the whole round so far; --dice starts at the opener")
     bids.add_argument("--last-bids", metavar='"nine 4s"', help="only the latest bids; --dice starts at you")
-    parser.add_argument(
-        "--from",
-        dest="source",
-        metavar="DIR",
-        help="what `dudo solve` or `dudo match` saved (default: solve, and cache)",
-    )
+    parser.add_argument("--from", dest="source", metavar="PATH", help=f"{SOURCE_HELP} (default: look up, or solve)")
     parser.add_argument("--seconds", type=float, metavar="S", help="about how long to solve; 0 goes by the odds alone")
     add_advice_arguments(parser)
     parser.add_argument("--move", metavar="4x5", help="also say what this move is worth")
@@ -76,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.seed is not None:  # One generator for all of --stdin, or every line would draw alike.
         args.seed = np.random.default_rng(check_count("the seed", args.seed, least=0))
-    source = None if args.source is None else load_from(args.source)
+    source = load_source(args)
     if args.stdin:
         _serve(args, source)
         return 0
@@ -115,15 +110,9 @@ def _ask(question: argparse.Namespace, source: Solution | Match | None, progress
 
 def _game(question: argparse.Namespace, source: Solution | Match | None) -> Game:
     """The game asked about. What the question leaves out is as in the saved result."""
-    if source is None:
-        return game_from(question)
-    saved = source.game
-    if question.dice is None and question.last_bids is not None and len(set(saved.dice)) > 1:
+    if source and question.dice is None and question.last_bids is not None and len(set(source.game.dice)) > 1:
         raise DudoError("with --last-bids, say which seat is yours: give --dice, starting with your own")
-    given = {name: value for name in ("dice", "rules", "faces") if (value := getattr(question, name)) is not None}
-    palifico = question.palifico or saved.palifico
-    options = {"dice": saved.dice, "rules": saved.rules, "faces": saved.faces, "palifico": palifico} | given
-    return game_from(argparse.Namespace(**options))
+    return game_from(question, source and source.game)
 
 
 def _serve(defaults: argparse.Namespace, source: Solution | Match | None) -> None:

@@ -7,16 +7,6 @@ import textwrap
 from dudo._cli.common import print_json
 from dudo._errors import DudoError
 
-_PRESETS_IN_BRIEF = {
-    "dudo": "ones are wild and bids on them count double (the default)",
-    "pacos": "ones are wild, and neither quantity nor face may go down",
-    "perudo": "dudo with palifico and calza",
-    "openspiel": "OpenSpiel's liars_dice: the highest face is wild",
-    "openspiel-reset-quantity": "the same, with bids ranked by face first",
-    "bluff": "stars count double, and a wrong call can cost several dice",
-    "plain": "no wild face",
-    "joker": "ones are wild, and nobody may bid on them",
-}
 _WIDEST = 100
 
 
@@ -31,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._game.explain import explain_rules
+    from dudo._game.explain import PRESETS_IN_BRIEF, explain_rules
     from dudo._game.house_rules import resolve_rules, rules_to_toml
     from dudo._game.rules import PRESETS, rules_to_dict
 
@@ -49,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
         _print_sections(f"The {rules.name} rules", sections)
         if not given:
             print()
-            presets = [(name, _PRESETS_IN_BRIEF[name]) for name in PRESETS]
+            presets = [(name, PRESETS_IN_BRIEF[name]) for name in PRESETS]
             _print_sections("Presets (`dudo rules NAME` explains one)", presets)
     return 0
 

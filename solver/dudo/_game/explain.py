@@ -10,6 +10,17 @@ from dudo._game.notation import describe_dice
 from dudo._game.raising import wild_face
 from dudo._game.rules import Rules
 
+PRESETS_IN_BRIEF = {
+    "dudo": "ones are wild and bids on them count double (the default)",
+    "pacos": "ones are wild, and neither quantity nor face may go down",
+    "perudo": "dudo with palifico and calza",
+    "openspiel": "OpenSpiel's liars_dice: the highest face is wild",
+    "openspiel-reset-quantity": "the same, with bids ranked by face first",
+    "bluff": "stars count double, and a wrong call can cost several dice",
+    "plain": "no wild face",
+    "joker": "ones are wild, and nobody may bid on them",
+}
+
 _EXAMPLE_DICE = (3, 3, 3, 3)
 
 _RAISES = {

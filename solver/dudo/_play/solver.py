@@ -12,7 +12,7 @@ from dudo._game.moves import Move
 from dudo._play.advice.advisor import Advisor
 from dudo._play.advice.effort import round_work
 from dudo._play.advice.opponents import PEOPLE
-from dudo._play.advice.sources import Progress, cached_round
+from dudo._play.advice.sources import Progress, solved_round
 from dudo._play.impressions import Impressions
 from dudo._play.referee import Round
 from dudo._policy.kinds import Policy
@@ -56,7 +56,7 @@ class SolverPlayer:
             stored = None
             if game.seats == 2:
                 work = min(round_work(game), _MOVES_A_ROUND_SOLVE * (self._seconds or np.inf))
-                stored = cached_round(game, work, self._progress)
+                stored = solved_round(game, work, self._progress)
             against = [self._model_of(chair) for chair in chairs]
             self._advisor = Advisor(game, stored, against, self._risk, self._seconds, progress=self._progress)
         return self._advisor

@@ -23,8 +23,7 @@ from dudo._policy.strategy import Strategy
 from dudo._policy.tree import PolicyTree
 from dudo._solve.action_values import action_values_against
 from dudo._solve.driver import Driver, Progress, warm_up
-from dudo._solve.resolve import short_setup
-from dudo._solve.setup import Setup, choose_setup
+from dudo._solve.setup import choose_setup
 from dudo._solve.subgame import Subgame
 from dudo._solve.threads import ThreadPool
 from dudo._storage.solution import Curve, Solution, bounds_from
@@ -32,20 +31,22 @@ from dudo._storage.solution import Curve, Solution, bounds_from
 _CHECKS = 16
 _MOST_ITERATIONS = 1600
 _AIM = 0.96  # of the risk
-_COARSE, _FINE = 4.0, 0.3
+_ODDS_PER_RISK = 10.0  # the model's odds at first; they may fall to half of that, and rise to `_MOST_ODDS`
+_MOST_ODDS = 200.0
+_FINE, _COARSE, _COARSENESS_PER_RISK = 0.3, 4.0, 20.0  # a tree's own error must be small beside the risk
 _REPORTS = 5
 
 
 class _Response:
     """One seat's solve. Its `policies` are the seat's average and that of the free opponent."""
 
-    def __init__(self, whole: Subgame, seat: int, model: Automaton, coarseness: float, setup: Setup) -> None:
+    def __init__(self, whole: Subgame, seat: int, model: Automaton, coarseness: float) -> None:
         self._whole, self._seat, self._model = whole, seat, model
         modelled = [row * (each != seat) for each, row in enumerate(self._ranges(1.0))]
         subgame = replace(
             whole, ranges=self._ranges(1.0), model=Model(model, modelled), hero=seat, coarseness=coarseness
         )
-        self.driver = Driver(subgame, setup)
+        self.driver = Driver(subgame, choose_setup(whole.game, tree="grown", threads=1))
 
     def train(self, chance: float, work: float, iterations: float) -> tuple[float, tuple[PolicyTree, ...]]:
         """Go on, with this chance of the model, to either limit. Returns what a best response gets, and `policies`."""
@@ -82,8 +83,8 @@ def solve_leaning(
     It picks, among strategies that are about as close to an equilibrium, one that wins more from the models.
     """
     warm_up()
-    whole, setup, pool = Subgame(game), choose_setup(game, tree="grown", threads=1), ThreadPool(1)
-    responses = [_Response(whole, seat, models[seat], _FINE, setup) for seat in range(2)]
+    whole, pool = Subgame(game), ThreadPool(1)
+    responses = [_Response(whole, seat, models[seat], _FINE) for seat in range(2)]
     began, curve = time.perf_counter(), []
     for report in range(1, _REPORTS + 1):
         trained = pool.run_all(
@@ -104,41 +105,64 @@ def solve_leaning(
         iterations=iterations,
         best_iteration=iterations,
         seconds=curve[-1][1],
-        settings={**setup.describe(), "leaning": chance},
+        settings={**responses[0].driver.setup.describe(), "leaning": chance},
         curve=Curve(*map(np.array, zip(*curve, strict=True))),
         **_measured(whole, found),
     )
 
 
-def lean(solution: Solution, models: Sequence[Automaton | None], risk: float, work: float) -> Solution:
-    """A solution in which no best response gets more than `risk` over what it gets in `solution`. Repeatable.
+def lean(
+    solution: Solution,
+    models: Sequence[Automaton | None],
+    risk: float,
+    work: float,
+    progress: Callable[[Progress], object] | None,
+) -> Solution:
+    """A solution in which a best response gets about `risk` more than it does in `solution`. Repeatable.
 
-    `models[seat]` is that seat's opponent. A seat keeps its strategy if it has none, or if `work` does not suffice.
+    `models[seat]` is that seat's opponent, and a seat that has none keeps its strategy. If `work`, which is for each
+    seat, does not suffice, a best response gets more than that.
     """
     warm_up()
-    found = ThreadPool(1).run_all([partial(_within, solution, seat, models[seat], risk, work) for seat in range(2)])
+    pool, began = ThreadPool(1), time.perf_counter()
+    seats = {seat: _Steered(solution, seat, model, risk) for seat, model in enumerate(models) if model is not None}
+    for check in range(1, _CHECKS + 1):
+        costs = pool.run_all([partial(each.train, check / _CHECKS, work) for each in seats.values()])
+        if progress:
+            iterations = max(each.response.driver.iterations for each in seats.values())
+            progress(Progress(iterations, time.perf_counter() - began, solution.exploitability + sum(costs) / 2, None))
+    leant = dict(zip(seats, pool.run_all([each.result for each in seats.values()]), strict=True))
+    found = [leant.get(seat) or (solution.strategy._policies[seat], solution._action_values[seat]) for seat in range(2)]
     return replace(solution, _exact=None, **_measured(Subgame(solution.game, solution._payoffs), found))
 
 
-def _within(
-    solution: Solution, seat: int, model: Automaton | None, risk: float, work: float
-) -> tuple[PolicyTree, ActionValues]:
-    """Steer the model's chance towards the risk. Of the averages within it, take the last that used most of it."""
-    unchanged = solution.strategy._policies[seat], solution._action_values[seat]
-    if model is None:
-        return unchanged
-    whole = Subgame(solution.game, solution._payoffs)
-    response, odds = _Response(whole, seat, model, _COARSE, short_setup()), min(10 * risk / whole.payoff_scale, 20.0)
-    best: tuple[float, float, tuple[PolicyTree, ...]] | None = None
-    for check in range(1, _CHECKS + 1):
-        chance = odds / (1 + odds)
-        value, policies = response.train(chance, work * check / _CHECKS, _MOST_ITERATIONS * check / _CHECKS)
-        cost = value - solution.values[1 - seat] - solution.gains[1 - seat]
-        if cost <= risk and (best is None or cost >= best[0] - 0.1 * risk):
-            best = cost, chance, policies
-        if check >= _CHECKS // 4:  # Sooner, most of the cost is the error of the solve.
-            odds = min(odds * float(np.clip(_AIM * risk / max(cost, 1e-9), 0.25, 2)) ** 0.5, 200.0)
-    return unchanged if best is None else response.result(*best[1:])
+class _Steered:
+    """A seat's solve, whose chance of the model is steered so that its cost comes close to the risk."""
+
+    def __init__(self, solution: Solution, seat: int, model: Automaton, risk: float) -> None:
+        whole = Subgame(solution.game, solution._payoffs)
+        scaled = risk / whole.payoff_scale
+        self.response = _Response(whole, seat, model, min(max(_COARSENESS_PER_RISK * scaled, _FINE), _COARSE))
+        self._risk, self._before = risk, solution.values[1 - seat] + solution.gains[1 - seat]
+        self._odds = min(_ODDS_PER_RISK * scaled, _MOST_ODDS / 10)
+        self._least_odds = self._odds / 2
+        self._best: tuple[float, float, tuple[PolicyTree, ...]] = np.inf, 0.0, ()  # cost, chance and policies
+
+    def train(self, share: float, work: float) -> float:
+        """Go on to this share of the effort. Returns the cost: what a best response gains from the lean."""
+        chance, risk = self._odds / (1 + self._odds), self._risk
+        value, policies = self.response.train(chance, share * work, share * _MOST_ITERATIONS)
+        cost = value - self._before
+        # Of the averages within the risk, keep the last that uses most of it.
+        if self._best[0] > risk or self._best[0] - 0.1 * risk <= cost <= risk:
+            self._best = cost, chance, policies
+        if share > 1 / 3:  # Sooner, most of the cost is the error of the solve.
+            change = float(np.clip(_AIM * risk / max(cost, 1e-9), 0.25, 2)) ** 0.5
+            self._odds = min(max(self._odds * change, self._least_odds), _MOST_ODDS)
+        return cost
+
+    def result(self) -> tuple[PolicyTree, ActionValues]:
+        return self.response.result(*self._best[1:])
 
 
 def _measured(whole: Subgame, found: Sequence[tuple[PolicyTree, ActionValues]]) -> dict[str, Any]:

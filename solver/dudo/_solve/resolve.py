@@ -1,7 +1,8 @@
-"""A short solve of a subgame with a model or a hero, for the sake of its first decision."""
+"""A short solve of a subgame with a model, for the sake of its first decision."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from dudo._engine.best_response import BestResponder
 from dudo._game.game import bidding_of
 from dudo._policy.action_values import keeps_dice
 from dudo._policy.spot import Spot
-from dudo._policy.tree import PolicyTree
+from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.algorithm import Algorithm
 from dudo._solve.driver import Driver, warm_up
 from dudo._solve.limits import check_memory
@@ -38,7 +39,7 @@ def resolve(subgame: Subgame, work: float, iterations: int) -> Resolved:
     """
     warm_up()
     game, seat = subgame.game, subgame.seat
-    driver = Driver(subgame, short_setup())
+    driver = Driver(subgame, _short_setup())
     hands, trainer = len(game.hands(seat)), driver.state.trainers[0]
     entered, weight = np.zeros(trainer.tables.prior.shape), 0.0  # the sum of the ranges, which caps keep changing
 
@@ -84,10 +85,10 @@ def resolve(subgame: Subgame, work: float, iterations: int) -> Resolved:
     believed = Subgame(game, subgame.payoffs, beliefs, turn=(subgame.state, seat))
     responder = BestResponder(believed, policies, int(trainer.tree.used["depth"]))
     gains = sum(responder.value(each, True) for each in range(game.seats)) - believed.payoff_sum
-    order = np.argsort(moves)
+    order, names = np.argsort(moves), bidding_of(game).moves
     spot = Spot(
         seat=seat,
-        moves=tuple(bidding_of(game).moves[moves[column]] for column in order),
+        moves=tuple(names[moves[column]] for column in order),
         probabilities=probabilities[:, order],
         values=values[:, order],
         wins=((1 + safety[:, order]) / 2).clip(0, 1),
@@ -97,18 +98,34 @@ def resolve(subgame: Subgame, work: float, iterations: int) -> Resolved:
         source="re-solved",
         noise=float(noise) * subgame.payoff_scale,
         exploitability=max(gains, 0.0) / game.seats,
+        called={names[bid]: _call_chance(plain, policies, bid) for bid in moves if names[bid].is_bid},
     )
     return Resolved(spot, policy)
 
 
+def _call_chance(subgame: Subgame, policies: Sequence[PolicyTree], bid: int) -> float:
+    """How often the next seat calls one of the first bids, as its model or as a solver."""
+    assert subgame.model is not None
+    seat, call = (subgame.seat + 1) % subgame.game.seats, bidding_of(subgame.game).bids
+    free, modelled, automaton = subgame.range_of(seat), subgame.model.ranges[seat], subgame.model.automaton
+    row, policy = automaton.row[automaton.next[0, bid], call], policies[seat]
+    by_model = automaton.weights[row, : len(free)] * (row != NONE)
+    if (node := policy.locate([bid])) != NONE:
+        by_solver = policy.shares(node, len(free))[np.equal(policy.moves_at(node), call)].sum(axis=0)
+    else:  # where the tree ends
+        by_solver = by_model if subgame.hero is None else np.ones(len(free))
+    return min(float((free @ by_solver + modelled @ by_model) / (free.sum() + modelled.sum())), 1.0)
+
+
 def best_response_values(
-    subgame: Subgame, policy: PolicyTree, depth: int, node: int, seat: int, reach: np.ndarray, turn: tuple[int, int]
+    subgame: Subgame, policy: PolicyTree, node: int, reach: np.ndarray, seat: int, turn: tuple[int, int]
 ) -> np.ndarray:
     """`[hand]`: the exact counterfactual values of the other of two seats, when it responds best to `seat`.
 
-    `seat` is at `node` of `policy`, which is at most `depth` deep, with the weights `reach` `[hand]`. `turn` is the
-    bidding state and the seat to move there.
+    `seat` is at `node` of `policy` with the weights `reach` `[hand]`. `turn` is the bidding state and the seat to move.
     """
+    # Each bid leads to a later state, so this bounds the depth without a walk over the tree.
+    depth = min(len(bidding_of(subgame.game).standing) - turn[0], len(policy.row))
     responder = BestResponder(subgame, [policy, policy], depth)
     rows, nodes = np.zeros((2, responder.width)), [node if each == seat else -1 for each in range(2)]
     rows[seat, : len(reach)] = reach
@@ -122,6 +139,6 @@ def _weights(subgame: Subgame) -> list[np.ndarray]:
 
 
 @cache
-def short_setup() -> Setup:
+def _short_setup() -> Setup:
     """For the solves behind advice, which are too short to gain from threads."""
     return Setup(Algorithm("dcfr", gamma=_GAMMA), complete=False, memory=check_memory(None), threads=1)

@@ -20,7 +20,7 @@ ROUNDS = "rounds"
 SPOTS = "spots"
 MOST_BYTES = 500_000_000
 
-_VERSION = 1
+_VERSION = 2
 _DIGEST_LENGTH = 16
 _DIGEST = "[0-9a-f]" * _DIGEST_LENGTH
 _CHECKED = "checked"

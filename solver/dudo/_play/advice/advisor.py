@@ -8,32 +8,40 @@ import os
 import uuid
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of, game_to_dict, hand_index, move_id
-from dudo._game.moves import Move
+from dudo._game.game import Game, bidding_of, hand_index, move_id
+from dudo._game.identity import round_key
+from dudo._game.moves import CALL, Move
 from dudo._game.notation import Hand, History, parse_history, quote
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
 from dudo._match import Match
+from dudo._match.loading import as_solved
 from dudo._play.advice.answer import Advice, Basis, answer
 from dudo._play.advice.by_odds import spot_by_odds
 from dudo._play.advice.choices import cleaned, empty_spot, natural_moves, with_moves
-from dudo._play.advice.effort import round_work, spot_work
+from dudo._play.advice.effort import leaning_work, round_work, spot_work
 from dudo._play.advice.given import as_played_in, round_from
 from dudo._play.advice.modelled import solve_spot
 from dudo._play.advice.opponents import Opponents
 from dudo._play.advice.safe import SafeDuel, worst_case
-from dudo._play.advice.sources import Progress, cached_round, cached_spot, kept_round, remembered
+from dudo._play.advice.sources import (
+    Progress,
+    cached_spot,
+    has_round,
+    kept_round,
+    remembered,
+    solution_key,
+    solved_round,
+)
 from dudo._play.advice.stored import stored_spot
 from dudo._policy.kinds import Policy
 from dudo._policy.spot import Spot
 from dudo._policy.table import Table
 from dudo._solve.limits import check_amount
+from dudo._solve.progress import progress_callback
 from dudo._storage.solution import Solution
-
-_LEANING_SHARE = 0.15  # of a round's effort, for each seat
 
 
 class Advisor:
@@ -44,13 +52,13 @@ class Advisor:
 
     Args:
         game: The round.
-        solution: A solved round or match, or its file. By default a round that is needed is solved, and kept in the
-            user's cache.
+        solution: A solved round or match, or its file. By default a round that is needed comes from the tablebase, or
+            else is solved and kept in the user's cache.
         against: "people", "equilibrium", a policy such as a `Style` or its name, or a list with one for each seat.
         risk: For two players: how much more than the stored strategy's loss a perfect opponent may take from a seat.
             It is spent on winning more from `against`.
-        seconds: About how long to solve the round, and at most how long to solve a spot. With 0 the answers come at
-            once, from the odds alone.
+        seconds: About how long to solve a round that the tablebase lacks, and at most how long to solve a spot. With 0
+            the answers come at once, from the odds alone.
         progress: As for `dudo.solve`, while the round is solved.
     """
 
@@ -66,6 +74,7 @@ class Advisor:
     ) -> None:
         if not isinstance(game, Game):
             raise DudoError(f"advice needs a dudo.Game, not {quote(game)}")
+        solution = None if solution is None else as_solved(solution, game)
         game = as_played_in(solution, game)
         self.game, self._opponents, self._progress = game, Opponents(game, against), progress
         self._risk, self._seconds = check_amount("risk", risk) or 0.0, check_amount("seconds", seconds)
@@ -114,7 +123,7 @@ class Advisor:
         """False if a whole round has to be solved before the first answer."""
         if not self._needs_round(Situation.after(self.game, ())):
             return True
-        return self._stored is not None and not self._risk
+        return not self._risk and (self._stored is not None or has_round(self.game, self._round_work))
 
     def table(self, history: History = ()) -> Table:
         """Hands against moves for the seat to move after `history`, with each move's value and each seat's range."""
@@ -144,10 +153,15 @@ class Advisor:
         return answer(situation, row, spot, basis)
 
     def _call_chance(self, situation: Situation, spot: Spot, bid: Move) -> float:
+        """How often the next seat calls: in the solve that the spot comes from if it knows, or else as its model."""
+        if bid in spot.called:
+            return spot.called[bid]
+        if spot.source == "solved" and (reply := self._followed()._spot((*situation.bids, bid))):
+            return min(float(reply.beliefs[reply.seat] @ reply.probabilities[:, reply.moves.index(CALL)]), 1.0)
         return self._opponents.call_chance(situation, bid, spot.beliefs)
 
     def _spot(self, situation: Situation) -> Spot:
-        return self._memo(situation, "spot", situation.bids, lambda: self._solve(situation))
+        return remembered((self._key(situation), situation.whole, situation.bids), lambda: self._solve(situation))
 
     def _kept_spot(self, situation: Situation) -> Spot:
         """`_spot`, through the cache on disk where that saves a solve."""
@@ -185,20 +199,22 @@ class Advisor:
 
     def _round(self) -> Solution:
         if self._stored is None:
-            self._stored = cached_round(self.game, self._round_work, self._progress)
+            self._stored = solved_round(self.game, self._round_work, self._progress)
         return self._stored
 
     def _followed(self) -> Solution:
         """The solved round, leant towards the opponents if there is some risk to spend."""
-        if not self._risk:
-            return self._round()
         opening, opponents = Situation.after(self.game, ()), self._opponents
+        if not self._risk or (opponents.are_perfect(0) and opponents.are_perfect(1)):
+            return self._round()
 
         def solve() -> Solution:
             from dudo._solve.lean import lean
 
             models = [None if opponents.are_perfect(s) else opponents.of_round(s) for s in (0, 1)]
-            return lean(self._round(), models, self._risk, _LEANING_SHARE * self._round_work)
+            stored, work = self._round(), leaning_work(self._round_work, self._risk)
+            with progress_callback(self._progress, "leaning") as report:
+                return lean(stored, models, self._risk, work, report)
 
         if self._leant is None:
             self._leant = solve() if self._own_policies else kept_round(self.game, self._key(opening), solve)
@@ -211,27 +227,17 @@ class Advisor:
         return self._round()._payoffs if self.game.seats == 2 and situation.whole else self._payoffs
 
     def _duel(self) -> SafeDuel:
-        opening = Situation.after(self.game, ())
-
-        def memo(name: str, bids: Any, make: Callable[[], Any]) -> Any:
-            return self._memo(opening, name, bids, make)
-
-        return SafeDuel(self._round(), self._followed(), self._opponents, self._risk, self._spot_work, memo)
-
-    def _memo(self, situation: Situation, name: str, bids: Any, make: Callable[[], Any]) -> Any:
-        return remembered((self._key(situation), situation.whole, name, bids), make)
+        key = self._key(Situation.after(self.game, ()))
+        return SafeDuel(self._round(), self._followed(), self._opponents, self._risk, self._spot_work, key)
 
     def _key(self, situation: Situation) -> str:
         """All that an answer depends on, besides the bids."""
         needs_round = self._needs_round(situation)
         if needs_round not in self._keys:
-            stored = self._round() if needs_round else None
-            figures = stored and (stored.values, stored.gains, stored.iterations, stored.best_iteration)
+            stored = solution_key(self._round()) if needs_round else None
             payoffs = None if self._payoffs is None else hashlib.sha256(self._payoffs.tobytes()).hexdigest()
             opponents, effort = self._own_policies or self._opponents.key, self._seconds
-            self._keys[needs_round] = json.dumps(
-                [game_to_dict(self.game), figures, payoffs, opponents, self._risk, effort]
-            )
+            self._keys[needs_round] = json.dumps([round_key(self.game), stored, payoffs, opponents, self._risk, effort])
         return self._keys[needs_round]
 
 
@@ -239,6 +245,15 @@ def spot_of(advisor: Advisor, history: History | Situation = (), cached: bool = 
     """All that an advisor knows of one decision. With `cached`, a spot that needs a solve is also kept on disk."""
     situation = history if isinstance(history, Situation) else Situation.after(advisor.game, history)
     return advisor._kept_spot(situation) if cached else advisor._spot(situation)
+
+
+def prepare(advisor: Advisor) -> None:
+    """Load all that a spot may need, while nobody is waiting for an answer."""
+    from dudo._solve.driver import warm_up
+
+    warm_up()
+    if advisor.worst_case is not None:
+        advisor._duel().prepare()
 
 
 def _only_move(situation: Situation, ranges: tuple[Floats, ...], payoffs: Floats | None) -> Spot:
@@ -272,7 +287,9 @@ def advise(
     Returns:
         The fields of ``dudo advise --json``, as keys and as attributes: ``advice.moves[0].move``.
     """
-    game = as_played_in(solution, game) if isinstance(game, Game) else game
+    if solution is not None and isinstance(game, Game):
+        solution = as_solved(solution, game)
+        game = as_played_in(solution, game)
     advisor = Advisor(game, None, against, risk, seconds, progress=progress)
     if last_bids is not None and parse_history(history):
         raise DudoError("give either the whole round's bids or only the last bids, not both")

@@ -2,41 +2,31 @@
 
 from __future__ import annotations
 
-import os
-
 from dudo._errors import DudoError
 from dudo._game.game import Game
-from dudo._game.notation import quote
 from dudo._game.odds import Floats
 from dudo._game.position import match_rules
 from dudo._game.rules import rules_to_dict
 from dudo._game.situation import Situation
 from dudo._match import Match
-from dudo._match.loading import load_lazily
 from dudo._match.seating import Seating
 from dudo._storage.solution import Solution, require_whole_round
 
 
-def as_played_in(source: object, game: Game) -> Game:
+def as_played_in(source: Solution | Match | None, game: Game) -> Game:
     """The game as a match played it. Under `calza_needs_half`, its rounds know how many dice it began with."""
-    if game.rules.calza_needs_half and isinstance(source, str | os.PathLike):
-        source = load_lazily(source)
     if isinstance(source, Match) and game.rules == source.game.rules:
         return Game(game.dice, match_rules(source.game), game.faces, game.palifico)
     return game
 
 
-def round_from(source: object, situation: Situation) -> tuple[Solution | None, Floats | None]:
+def round_from(source: Solution | Match, situation: Situation) -> tuple[Solution | None, Floats | None]:
     """The solved round, if it is there, and its payoffs, if they are chances of winning the match."""
-    if isinstance(source, str | os.PathLike):
-        source = load_lazily(source)
     if isinstance(source, Solution):
         require_whole_round(source, "advice")
         _check_rules("solution", source.game, situation.game)
         _check_round(source.game, situation)
         return source, None
-    if not isinstance(source, Match):
-        raise DudoError(f"a solution is a dudo.Solution, a dudo.Match or the path of one, not {quote(source)}")
     _check_rules("match", as_played_in(source, source.game), situation.game)
     return _from_match(source, situation)
 

@@ -20,9 +20,10 @@ if TYPE_CHECKING:
     from dudo._solve.resolve import Resolved
 
 _DUEL_ITERATIONS, _TABLE_ITERATIONS = 200, 50
-_COARSENESS = 20.0
+_COARSENESS = 10.0  # of a duel's tree
 _WORTH_A_JUMP = 0.3, 0.95  # a bid's chance from a fair roll
 _MOST_JUMPS = 3  # on one face
+_SAFE, _STRONG_HANDS = 0.85, 0.02  # a higher bid is considered too, if this share of the hands find it so safe
 
 
 def solve_spot(
@@ -65,13 +66,18 @@ def solve_spot(
 
 
 def _jumps(situation: Situation) -> list[int]:
-    """On each face, the highest bids that are still believable. A duel's tree finds its own."""
+    """On each face, the highest bids that are believable, and any that a strong hand finds safe.
+
+    A duel's tree finds its own.
+    """
     game, bidding = situation.game, bidding_of(situation.game)
     bids = np.flatnonzero(bidding.next_state[situation.state] >= 0)
     if game.seats == 2 or not len(bids):
         return []
     chances = own_chances(game, situation.seat, bidding.next_state[situation.state, bids])
-    fair = chances @ deal_of(game, situation.seat).prior
+    prior = deal_of(game, situation.seat).prior
+    fair = chances @ prior
     believable = bids[(fair >= _WORTH_A_JUMP[0]) & (fair <= _WORTH_A_JUMP[1])]
     by_face = (believable[bidding.face[believable] == face + 1] for face in range(game.faces))
-    return [bid for on_face in by_face for bid in on_face[-_MOST_JUMPS:].tolist()]
+    for_strong_hands = bids[(fair < _WORTH_A_JUMP[0]) & ((chances >= _SAFE) @ prior >= _STRONG_HANDS)]
+    return [*(bid for on_face in by_face for bid in on_face[-_MOST_JUMPS:].tolist()), *for_strong_hands.tolist()]

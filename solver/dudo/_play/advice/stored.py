@@ -30,13 +30,22 @@ def stored_spot(solution: Solution, situation: Situation, error: float | None = 
         return "the stored play takes so low a bid for a higher one"
     if spot.own_reach @ deal_of(situation.game, spot.seat).prior < _LEAST_CHANCE:
         return "solved play hardly ever makes your earlier bids"
+    # Solving again from the opening would only be a shorter solve of the same round.
+    if situation.bids and spot.chance * at_stake < _CHANCE_PER_ERROR * error:
+        return "the round's solve is too rough to trust at a spot this rare"
+    return _if_settled(solution, situation, spot, error) or "the stored play here has not settled"
+
+
+def settled_spot(solution: Solution, situation: Situation, error: float) -> Spot | None:
+    """The stored play at a spot however rare, if it has values and they agree with it."""
+    spot = solution._spot(situation.bids)
+    return spot and _if_settled(solution, situation, spot, error)
+
+
+def _if_settled(solution: Solution, situation: Situation, spot: Spot, error: float) -> Spot | None:
     loss = float(spot.beliefs[spot.seat] @ (spot.values.max(axis=1) - (spot.values * spot.probabilities).sum(axis=1)))
-    if situation.bids:  # Solving again from the opening would only be a shorter solve of the same round.
-        if spot.chance * at_stake < _CHANCE_PER_ERROR * error:
-            return "the round's solve is too rough to trust at a spot this rare"
-        if not loss <= _MOST_LOSS * at_stake:
-            return "the stored play here has not settled"
-    return replace(spot, noise=2 * max(loss, error))
+    settled = not situation.bids or loss <= _MOST_LOSS * stake(situation, solution._payoffs)
+    return replace(spot, noise=2 * max(loss, error)) if settled else None
 
 
 def _shares_an_answer(solution: Solution, situation: Situation) -> bool:
