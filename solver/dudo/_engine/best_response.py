@@ -29,7 +29,7 @@ from dudo._engine.workspace import (
 )
 from dudo._policy.tree import NONE, PolicyTree
 
-_ROWS_PER_DEPTH = 2
+_ROWS_PER_DEPTH = 3
 
 
 class _PolicyArrays(Struct):
@@ -40,7 +40,8 @@ class Recording(Struct):
     """What a walk records at the walker's own nodes. Empty arrays record nothing.
 
     chance: `[node]`, of coming there. place: `[node]`, the first of its rows in `values`, or NONE.
-    values: a row for each edge, then the reach of each seat.
+    values: a row for each edge, then the reach of each seat. After the edge each hand makes the best of the policy's
+    moves and the endings, since the policy's own mix is untrained for a hand that never comes there.
     """
 
     def __init__(self, chance: np.ndarray, place: np.ndarray, values: np.ndarray) -> None:
@@ -303,6 +304,15 @@ def _follow(
 
     before, onward = workspace.at[mover, RESTRICTED], reach_at_depth(tables, depth, RESTRICTED)
     place = _record(tables, workspace, recording, node, edges) if mover == me else NONE
+    best, plays_best = row_at(workspace.values, first_row + 2), mover == me and len(recording.place) > 0
+    for move in range(bids + 2 if plays_best and lock != NONE else 0):
+        plays_best &= tables.lock_row[lock, move] == NONE
+    if plays_best:
+        fill(best, -np.inf, width)
+        for ending in range(tables.endings[state]):
+            fill(value, 0, width)
+            add_ending(tables, workspace, state, me, as_int(ending), value)
+            raise_to(best, value, width)
     for move in range(edges):
         weights, source, target = (
             row_at(policy.weights, policy.row[node] + move),
@@ -328,7 +338,11 @@ def _follow(
             _follow(tables, workspace, profile, like, recording, responds, after, following, depth + 1, into)
         else:
             add_ending(tables, workspace, state, mover, bid - bids, into)
-        if mover == me:
+        if plays_best:
+            raise_to(best, value, width)
+        elif mover == me:
             for hand in range(0, width, LANES):
                 store(out, hand, load(out, hand) + load(value, hand) * (load(summed, hand) * load(weights, hand)))
+    if plays_best:
+        add_scaled(out, best, 1.0, width)
     workspace.at[mover, RESTRICTED] = before
