@@ -10,8 +10,8 @@ import numpy as np
 
 from dudo._engine.tables import GameTables
 
-STEP = 5.0
-MOST = 30.0  # times a hand's even share
+STEP = 30.0
+MOST = 1000.0  # times a hand's even share. Under a low ceiling it pays to break a cap.
 
 
 class Gadget:
