@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import math
 import re
 import sys
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from dudo._errors import DudoError
+from dudo._game.notation import quote
 
 DEFAULT_TARGET = 1e-4
 DEFAULT_SECONDS = 60.0
@@ -56,9 +56,15 @@ def check_amount(name: str, value: Any) -> float | None:
     """A target or a time: None, or a finite number from zero up."""
     if value is None:
         return None
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-        raise DudoError(f"{name} must be a finite number, zero or more, not {value!r}")
+    if not _is_finite_from(0, value):
+        raise DudoError(f"{name} must be a finite number, zero or more, not {quote(value)}")
     return float(value)
+
+
+def _is_finite_from(least: float, value: Any) -> bool:
+    """A whole number may be too large for a float, so it is compared as it is."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    return is_number and least <= value <= sys.float_info.max
 
 
 def check_count(name: str, value: Any, least: int = 1) -> int:
@@ -88,8 +94,8 @@ def check_memory(memory: Any) -> int:
     if isinstance(memory, str) and (parts := _SIZE.fullmatch(memory.strip().lower())):
         number, prefix, binary = parts.groups()
         size = float(number) * (1024 if binary else 1000) ** (" kmgt".index(prefix) if prefix else 0)
-    if isinstance(size, bool) or not isinstance(size, Real) or not _LEAST_MEMORY <= float(size) < math.inf:
-        raise DudoError(f"memory must be a size of at least 1MB, such as 500MB or 2GB, not {memory!r}")
+    if not _is_finite_from(_LEAST_MEMORY, size):
+        raise DudoError(f"memory must be a size of at least 1MB, such as 500MB or 2GB, not {quote(memory)}")
     return int(float(size))
 
 
