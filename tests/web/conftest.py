@@ -1,4 +1,4 @@
-"""One server and one browser for the tests of the web page."""
+"""The servers and the browser for the tests of the web page."""
 
 import functools
 import json
@@ -21,6 +21,13 @@ def server():
         yield served
 
 
+@pytest.fixture
+def app(server):
+    """A server of the test's own, which keeps nothing yet."""
+    with Served() as served:
+        yield served
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
@@ -29,8 +36,10 @@ def browser():
 
 @pytest.fixture(scope="module")
 def tabs(browser):
-    """A tab for each kind of device. Opening one costs more than most tests."""
-    return functools.cache(lambda options: browser.new_page(reduced_motion="reduce", **json.loads(options)))
+    """A tab for each kind of device, each with its own storage. Opening one costs more than most tests."""
+    return functools.cache(
+        lambda options: browser.new_context(reduced_motion="reduce", **json.loads(options)).new_page()
+    )
 
 
 @pytest.fixture
@@ -50,6 +59,7 @@ def visit(tabs):
                 page.on(event, listener)
                 stack.callback(page.remove_listener, event, listener)
             stack.callback(page.goto, "about:blank")
+            stack.callback(page.context.set_offline, False)
             page.goto(address)
             stack.callback(page.evaluate, "localStorage.clear()")
             return page

@@ -1,7 +1,11 @@
 """The offline explorer, driven in real Chromium."""
 
 import itertools
+import json
+import pickle
+import re
 
+import cloudpickle
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -11,7 +15,7 @@ from dudo._cli.main import main
 from dudo._game.game import deal_of
 from dudo._web import offline
 from dudo._web.choosing import likeliest_histories
-from served import PHONE, advised, expect_bids, expect_figures, expect_to_fit, legal_tiles, number, tab_to, tile
+from served import PHONE, advised, expect_bids, expect_figures, expect_to_fit, legal_tiles, number, press, tab_to, tile
 
 TITLE = '</title></script><img src="x"> $data & "ours"'
 SPOTS = 32
@@ -93,11 +97,17 @@ def test_the_opening_shows_the_advisors_play(visit, url, solution):
 
 
 def test_stored_spots_agree_with_advise(visit, url, folder, held, capsys):
-    page = visit(url)
+    page, ties = visit(url), 0
     for bids, hand in (held[1], "13"), (held[-1], "24"), (max(held, key=len), "44"):
         go(page, bids, hand)
         expect(page.locator("#caveat")).to_have_count(0)
-        expect_figures(page, advised(capsys, "--from", folder, "--hand", hand, "--bids", " ".join(bids)), 0.001)
+        advice = advised(capsys, "--from", folder, "--hand", hand, "--bids", " ".join(bids))
+        expect_figures(page, advice, 0.001)
+        tied = {row["move"] for row in advice["moves"] if row["within_noise"]}
+        marked = page.locator("tr:has(.tied)").evaluate_all("(rows) => rows.map((row) => row.dataset.move)")
+        assert set(marked) == (tied if len(tied) > 1 else set())
+        ties += len(marked)
+    assert ties
 
 
 def test_other_bids_borrow_an_answer_or_go_by_the_odds_and_say_so(visit, url, folder, held, capsys):
@@ -106,6 +116,8 @@ def test_other_bids_borrow_an_answer_or_go_by_the_odds_and_say_so(visit, url, fo
     go(page, ["1x2", "1x3", *lent], "13")
     expect(page.locator("#caveat")).to_have_text("Solved for similar bids")
     expect(page.locator("#values-panel")).to_contain_text(f"the answer after {' '.join(lent)}")
+    for panel in "#values-panel", "#ranges-panel":
+        expect(page.locator(panel)).to_contain_text(f"Given the similar bids {' '.join(lent)}")
     expect_figures(page, advised(capsys, "--from", folder, "--hand", 13, "--bids", " ".join(lent)), 0.001)
 
     go(page, ["1x2", "4x2"], "13")
@@ -128,7 +140,7 @@ def test_no_rules_lead_to_a_dead_end(visit, tmp_path, capsys, dice, rules, bids)
     expect_bids(page, [])
     for made, bid in enumerate(bids):
         assert legal_tiles(page) == set(game.legal_moves(bids[:made]))
-        tile(page, bid).tap()
+        press(tile(page, bid))
         expect_bids(page, bids[: made + 1])
     assert legal_tiles(page) == set(game.legal_moves(bids))
     expect(page.locator("#caveat")).to_have_text("By the odds, not solved")
@@ -143,11 +155,13 @@ def test_a_picked_hand_stays_with_its_seat(visit, url, line):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     find = page.get_by_label("Find a hand")
     expect_bids(page, [])
+    find.fill("3")
+    expect(page.get_by_role("alert")).to_have_count(0)  # It is still being typed.
     find.fill("31")
-    tile(page, line[0]).click()
+    press(tile(page, line[0]), touch=False)
     expect_bids(page, line[:1])
     expect(page.locator("#values-title")).to_have_text("Seat 1, all hands")
-    tile(page, line[1]).click()
+    press(tile(page, line[1]), touch=False)
     expect_bids(page, line)
     expect(find).to_have_value("13")
     expect(page.locator("#whose .die")).to_have_count(2)
@@ -183,13 +197,13 @@ def test_after_leaving_and_coming_back_the_controls_agree_with_the_grid(visit, u
 def test_a_call_ends_the_round_and_says_who_is_likely_to_lose(visit, url, folder, line, capsys):
     page = visit(url)
     go(page, line, "24")
-    tile(page, "call").click()
+    press(tile(page, "call"), touch=False)
     expect_bids(page, [*line, "call"])
     expect(page.locator("button.tile")).to_have_count(0)
     true = advised(capsys, "--from", folder, "--hand", 24, "--bids", " ".join(line))["bid_true"]["given_bids"]
     losing = [number(page.locator(f'#showdown [data-seat="{seat}"] b').inner_text()) for seat in (0, 1)]
     assert losing == pytest.approx([100 * true, 100 - 100 * true], abs=1)
-    page.get_by_text("Take it back").click()
+    press(page.get_by_text("Take it back"), touch=False)
     expect_bids(page, line)
 
 
@@ -251,6 +265,41 @@ def test_a_table_of_a_match_has_the_matchs_values(visit, tmp_path, capsys):
     expect(page.locator("#values-panel")).to_contain_text("Values are chances of winning the match")
 
 
+def spots_in(path):
+    return json.loads(re.search('type="application/json">(.*?)</script>', path.read_text())[1])["spots"]
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_a_duel_comes_from_the_tablebase(visit, tmp_path, capsys, monkeypatch, rules):
+    monkeypatch.setenv("DUDO_CACHE_DIR", str(tmp_path / "cache"))
+    path, game = tmp_path / "page.html", ["--dice", "2,1", "--rules", rules]
+    assert main(["explore", *game, "--out", str(path), "--spots", "3"]) == 0
+    assert not (tmp_path / "cache" / "rounds").exists()
+    page = visit(f"{path.as_uri()}#hand=25")
+    exploitability = dudo.tablebase(dudo.Game((2, 1), rules)).exploitability
+    expect(page.locator("header")).to_contain_text(f"Exploitability {exploitability:.2g}")
+    expect_figures(page, advised(capsys, *game, "--hand", 25), 0.001)
+
+
+def test_the_page_is_the_same_with_more_workers(solution, folder, url, tmp_path, monkeypatch):
+    def backwards(work, jobs, workers, in_processes):
+        return ((job, pickle.loads(cloudpickle.dumps(work))(job)) for job in reversed(range(jobs)))
+
+    monkeypatch.setattr(offline, "share_out", backwards)
+    write_page(tmp_path, solution, "--spots", str(SPOTS))
+    assert list(spots_in(tmp_path / "page.html").items()) == list(spots_in(folder / "page.html").items())
+
+
+def test_every_form_of_strategy_file_is_taken(tmp_path):
+    game = ["--dice", "1,1", "--faces", "3"]
+    assert main(["solve", *game, "--iterations", "50", "--out", str(tmp_path)]) == 0
+    dudo.load(tmp_path).save(tmp_path / "small.npz", compact=True)
+    for name in "solution.npz", "small.npz", "strategy.json", "strategy.csv":
+        path = tmp_path / f"{name}.html"
+        assert main(["explore", "--from", str(tmp_path / name), "--out", str(path), "--spots", "2"]) == 0
+        assert len(spots_in(path)) == 2 and "1v1, dudo rules, 3 faces" in path.read_text()
+
+
 def test_the_footer_names_what_ended_the_spots(solution, tmp_path, monkeypatch):
     def holds(solution, seconds=None):
         advisor = dudo.Advisor(solution.game, solution)
@@ -271,7 +320,10 @@ def test_spots_are_chosen_along_the_lines_that_people_bid():
     assert np.max([len(history) for history in held]) >= 4
 
 
-@pytest.mark.parametrize(("option", "cause"), [(["--out", "solution.npz"], ".html"), (["--spots", "0"], "--spots")])
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [(["--out", "solution.npz"], ".html"), (["--spots", "0"], "--spots"), (["--effort", "0"], "--effort")],
+)
 def test_bad_options_get_one_line(tmp_path, capsys, option, cause):
     assert main(["explore", "--from", str(tmp_path), *option]) == 2
     assert cause in capsys.readouterr().err

@@ -2,28 +2,40 @@
 
 import json
 import re
-import threading
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+import dudo
 from dudo._cli.main import main
 from dudo._web.answers import ROUTES
 from served import (
     PHONE,
+    SMALL_PHONE,
     Served,
     advised,
+    begin,
+    eventually,
     expect_bids,
     expect_figures,
+    expect_said,
+    expect_table,
     expect_to_fit,
+    fill_form,
+    middle,
     number,
+    press,
     tab_to,
+    tap,
     tile,
 )
 
+TOLD = "#advised.primary"
 MARKUP = "<img src=x> <b>Bo"
-NOTES = """Friday night
-
+REMARKS = "# a remark\n" * 40
+NOTES = f"""Friday night
+{REMARKS}
 Players: A 2, <i>b 2, C 1
 a: ONE 3
 <i>b: two 4s
@@ -31,43 +43,12 @@ C: dudo
 dice: A 13, <i>b 23
 
 <i>b: one 2
-"""
+{REMARKS}"""
 
 
-def start_evening(page, names, dice, rules="dudo", house=()):
-    """The form starts with the server's three players."""
-    for _ in range(3, len(dice)):
-        page.get_by_text("Add a player").tap()  # who gets the first player's dice
-    for chair, name in enumerate(names, start=2):
-        page.get_by_label(f"Name of player {chair}").fill(name)
-    page.get_by_label("Dice of player 3").select_option(str(dice[2]))
-    page.locator('[data-key="rules"]').select_option(rules)
-    if house:
-        page.get_by_text("House rules").tap()
-    for field, choice in house:
-        page.locator(f'[name="{field}"]').select_option(label=choice)
-
-
-def begin(page):
-    page.get_by_text("Start the evening").tap()
-    expect(page.locator("#table")).to_be_visible()
-
-
-def tap(page, hand="", moves=""):
-    for face in hand:
-        page.locator(f'.pad [data-face="{face}"]').tap()
-    for move in moves.split():
-        tile(page, move).tap()
-
-
-def expect_table(page, dice, to_move):
-    expect(page.locator(".seating small")).to_have_text([{0: "out", 1: "1 die"}.get(n, f"{n} dice") for n in dice])
-    expect(page.locator(".seating [aria-current] b")).to_have_text(to_move)
-
-
-def test_an_evening_by_touch(visit, server, capsys):
-    page = visit(server.url, **PHONE)
-    start_evening(page, ["Ana", MARKUP], [2, 2, 1])
+def test_an_evening_by_touch(visit, app, capsys):
+    page = visit(app.url, **PHONE)
+    fill_form(page, ["Ana", MARKUP], [2, 2, 1])
     page.get_by_label("Style of player 2").select_option("wild")
     page.locator("#opener").select_option(label="Ana")
     page.reload()  # which loses nothing of the form
@@ -75,9 +56,12 @@ def test_an_evening_by_touch(visit, server, capsys):
     tap(page, "31", "1x3 2x2")
     question = ["--dice", "2,1,2", "--faces", 4, "--hand", 13, "--bids", "1x3 2x2", "--against", "wild,people,me"]
     advice = advised(capsys, *question)
+    asked = dudo.advise(dudo.Game((2, 1, 2), faces=4), "13", "1x3 2x2", against=["wild", "people", "me"])
     for _ in range(2):
-        expect(page.locator("#why")).to_have_text(advice["why"])
-        expect(page.locator("#advised")).to_have_attribute("data-advised", advice["moves"][0]["move"])
+        expect(page.locator("#why")).to_have_text(
+            asked.why_play(told := page.locator(TOLD).get_attribute("data-advised"))
+        )
+        assert next(row["probability"] for row in advice["moves"] if row["move"] == told) > 0
         expect(page.locator("#advised")).to_be_in_viewport()
         expect_figures(page, advice)
         expect_to_fit(page)
@@ -85,17 +69,22 @@ def test_an_evening_by_touch(visit, server, capsys):
 
     tap(page, moves="call")
     expect(page.locator(".outcome b")).to_have_text([f"{MARKUP} loses a die", "You lose a die"])
-    page.locator(".outcome").last.tap()
+    press(page.locator(".outcome").last)
     expect_table(page, [1, 2, 1], "Me")
-    page.get_by_text("Undo").tap()
-    page.get_by_label("Ana").press_sequentially("34")
+    press(page.locator("#undo"))
+    expect(page.locator("#toast")).to_have_text("Undid the end of round 1.")
+    page.get_by_label("Ana").press_sequentially("3")
+    expect(page.get_by_label("Ana")).to_have_attribute("aria-invalid", "false")
+    page.keyboard.press("4")
     page.get_by_label(MARKUP).fill("4")
     expect(page.locator(".outcome")).to_have_text([f"{MARKUP} loses a dieThe dice shown make 1"])
-    page.locator(".outcome").tap()
+    press(page.locator(".outcome"))
     expect_table(page, [2, 2, 0], "Me")  # The loser is out, so the next player opens.
 
-    page.get_by_text("Review the evening").tap()
+    press(page.get_by_text("Review the evening"))
     expect(page.locator("#every-move li")).to_have_count(3)
+    expect(page.locator("#every-move")).to_contain_text("lost a die")
+    expect(page.locator("#assumed")).to_contain_text("wild")
     assert "dice: Ana 34, <img src x> <b>Bo 4, Me 13" in page.locator("#notes").input_value()
     assert page.locator("img").count() == 0
     expect_to_fit(page)
@@ -106,16 +95,16 @@ def test_an_evening_by_touch(visit, server, capsys):
     expect(page.get_by_label("Style of player 2")).to_have_value(style)
 
 
-def test_house_rules_decide_the_dice_and_the_opener(visit, server, monkeypatch):
+def test_house_rules_decide_the_dice_and_the_opener(visit, app, monkeypatch):
     monkeypatch.setitem(ROUTES, "ready", lambda *_: {})  # No advice is asked for.
-    page = visit(server.url, **PHONE)
-    start_evening(page, ["B", "C"], [2] * 8, "perudo", [("calza_reward", "others lose")])
+    page = visit(app.url, **PHONE)
+    fill_form(page, ["B", "C"], [2] * 8, "perudo", [("calza_reward", "others lose")])
     expect(page.get_by_text("Add a player")).to_have_count(0)
     begin(page)
     tap(page, moves="7x3 8x3 exact")
     expect(page.locator(".outcome b")).to_have_text(["C loses a die", re.compile("You, B, Player .* lose a die")])
     expect(page.locator(".outcome small").first).to_have_text("If there are fewer than 8 or 9 or more")
-    page.locator(".outcome").first.tap()
+    press(page.locator(".outcome").first)
     expect_table(page, [2, 2, 1, 2, 2, 2, 2, 2], "C")
     expect(page.locator("#table h2")).to_have_text("Round 2 · 15 dice · palifico")
     tap(page, moves="3x2")
@@ -123,8 +112,8 @@ def test_house_rules_decide_the_dice_and_the_opener(visit, server, monkeypatch):
     expect_to_fit(page)
 
 
-def test_an_evening_by_keyboard_to_its_end(visit, server, capsys):
-    page = visit(server.url)
+def test_an_evening_by_keyboard_to_its_end(visit, app, capsys):
+    page = visit(app.url)
     tab_to(page, '[aria-label="Remove player 2"]')
     page.keyboard.press("Enter")
     for chair in 1, 2:
@@ -137,6 +126,7 @@ def test_an_evening_by_keyboard_to_its_end(visit, server, capsys):
     expect(page.locator(".pad :focus")).to_have_count(1)
     page.keyboard.press("3")
     expect_figures(page, advised(capsys, "--dice", "1,1", "--faces", 4, "--hand", 3, "--risk", 0.1))
+    page.locator(TOLD).wait_for()
     tab_to(page, "#advised")
     page.keyboard.press("Enter")
     expect(page.locator(".board :focus")).to_have_attribute("data-move", "call")
@@ -149,32 +139,200 @@ def test_an_evening_by_keyboard_to_its_end(visit, server, capsys):
     expect(page.get_by_text("Who lost?")).to_be_visible()
 
 
-def test_the_page_shows_progress_and_outlives_the_server(visit, monkeypatch):
-    solved = threading.Event()
+def test_the_told_move_is_drawn_and_kept_for_the_turn(visit):
+    game = dudo.Game((1, 1))
+    hand, mix = max(
+        ((face, dudo.advise(game, [face])) for face in range(1, 7)), key=lambda each: -each[1].moves[0].probability
+    )
+    with Served(game=game) as app:
+        question = {
+            "game": {"dice": [1, 1], "rules": "dudo", "faces": 6, "palifico": False},
+            "hand": [hand],
+            "bids": [],
+        }
+        question |= {"against": "people", "risk": 0, "game": question["game"] | {"rules": {"preset": "dudo"}}}
+        drawn = [json.loads(app.ask("advice", question | {"seed": seed})[1])["drawn"] for seed in range(30)]
+        assert drawn == [mix.draw(seed) for seed in range(30)] and len(set(drawn)) > 1
 
-    def slow(question, report):
-        report("Solving this table")
-        return solved.wait()
-
-    monkeypatch.setitem(ROUTES, "ready", slow)
-    with Served("localhost") as first:
-        page = visit(first.url, **PHONE)
+        page = visit(app.url, **PHONE)
+        seeds = []
+        page.route(
+            "**/api/advice", lambda route: (seeds.append(route.request.post_data_json["seed"]), route.continue_())
+        )
         begin(page)
-        expect(page.locator("#card .busy")).to_contain_text("Solving this table")
-        tap(page, "12")  # The page goes on meanwhile.
-        solved.set()
-    tap(page, moves="1x3")
-    expect(page.locator("#server-note")).to_contain_text("The server has stopped")
+        tap(page, str(hand))
+        told = page.locator(TOLD).get_attribute("data-advised")
+        assert told == mix.draw(seeds[0])
+        expect(page.locator("#why")).to_have_text(mix.why_play(told))
+        expect(page.locator("#mix")).to_contain_text("Drawn from")
+        press(page.locator(TOLD))
+        press(page.locator("#undo"))
+        expect(page.locator(TOLD)).to_have_attribute("data-advised", told)
+        page.reload()
+        expect(page.locator(TOLD)).to_have_attribute("data-advised", told)
+        assert len(set(seeds)) == 1
+        tap(page, moves="1x2 1x3")
+        page.locator(TOLD).wait_for()
+        assert len(set(seeds)) == 2
+        page.unroute_all()
+
+
+def test_a_small_phone_shows_the_advice_and_three_rows_of_bids_that_stay_put(visit, app):
+    page = visit(app.url, **SMALL_PHONE)
+    fill_form(page, ["Alexander Smith", "Alexander Jones"], [2] * 6, "perudo")
+    expect(page.locator("#rules-in-brief")).to_contain_text("palifico and calza")
+    page.locator("#opener").select_option("4")
+    begin(page)
+    expect(page.locator("#rules-name")).to_have_text("perudo rules, 4 faces")
+    tap(page, "13", "2x3")
+    before = page.locator(".board").bounding_box()
+    tap(page, moves="3x3")
+    expect(page.locator(TOLD)).to_be_in_viewport(ratio=1)
+    assert page.locator(".board").bounding_box() == before
+    expect(tile(page, "5x4")).to_be_in_viewport(ratio=1)  # in the third row
+    for end in "Smith", "Jones":
+        assert page.locator(".seating").get_by_text(end, exact=True).bounding_box()["width"] > 20
+
+
+def test_a_correction_keeps_palifico_and_the_round_and_can_change_the_rules(visit, app):
+    page = visit(app.url, **PHONE)
+    fill_form(page, ["Ana", "Ben"], [2, 2, 2], "perudo")
+    begin(page)
+    tap(page, moves="6x3 call")
+    press(page.locator(".outcome", has_text="You lose"))
+    expect(page.locator("#card")).to_contain_text("The face of the opening bid cannot change")
+    tap(page, "1", "1x3 2x3 3x3")
+
+    def correct(change):
+        press(page.get_by_text("Correct the table"))
+        change()
+        press(page.get_by_text("Save"))
+        expect(page.locator(".board")).to_be_visible()
+
+    correct(lambda: page.get_by_label("Dice of player 3").select_option("3"))
+    expect(page.locator("#table h2")).to_have_text("Round 2 · 6 dice · palifico")
+    expect_said(page, 3)
+    assert page.locator(TOLD).get_attribute("data-advised") in ("call", "4x3", "5x3", "6x3")
+
+    correct(lambda: page.get_by_label("Palifico round").uncheck())
+    expect(page.locator("#table h2")).to_have_text("Round 2 · 6 dice")
+    correct(lambda: (page.get_by_label("Palifico round").check(), page.locator("#opener").select_option("1")))
+    expect(page.locator("#table h2")).to_contain_text("palifico")
+    expect_said(page, 0)
+    expect(page.locator(".held .die")).to_have_count(1)
+    correct(lambda: page.locator('[data-key="rules"]').select_option("pacos"))
+    expect(page.locator("#table .heading")).to_contain_text("Round 2 · 6 dicepacos rules")
+
+    press(page.get_by_text("New evening"))
+    page.locator("#opener").select_option("2")
+    press(page.get_by_label("Remove player 2"))
+    expect(page.locator("#opener option:checked")).to_have_text("Ben")
+    page.go_back()
+    expect_table(page, [1, 2, 3], "Ana")
+
+
+def test_a_calza_out_of_turn_and_players_who_leave(visit, app):
+    page = visit(app.url, **PHONE)
+    fill_form(page, ["Ana", "Ben", "Cy"], [2] * 4, "perudo")
+    begin(page)
+
+    def untidy(what):
+        press(page.get_by_text("Out of turn, or leaving"))
+        expect(page.get_by_label("Me calls")).to_have_count(0)  # on their own bid
+        press(page.get_by_label(what))
+
     tap(page, moves="2x3")
-    with Served("localhost", first.access.port) as second:
-        expect(page.locator("#card")).to_contain_text("open the one that dudo serve printed")
-        page.goto(second.url)
-        expect(page.locator(".said li")).to_have_count(2)
-        expect(page.locator(".held .die")).to_have_count(2)
+    untidy("Cy says exact")
+    expect(page.locator(".said small")).to_have_text(["Me", "Cy"])
+    press(page.locator(".outcome", has_text="Cy loses a die"))
+    expect_table(page, [2, 2, 2, 1], "Cy")
+    untidy("Cy leaves")
+    expect_table(page, [2, 2, 2, 0], "Me")
+    expect(page.locator("#table h2")).to_have_text("Round 2 · 6 dice")
+    untidy("Me leaves")
+    expect(page.locator("#card")).to_contain_text("You are out")
+    press(page.locator("#undo"))
+    expect(page.locator("#toast")).to_have_text("Undid your leaving.")
+    expect_table(page, [2, 2, 2, 0], "Me")
+    tap(page, moves="1x2")
+    press(page.get_by_text("Review the evening"))
+    expect(page.locator("#every-move")).to_contain_text(re.compile("Cy .* out of turn.*Cy lost a die"))
 
 
-def test_explore_answers_any_bid_at_any_table(visit, server, capsys):
-    page = visit(f"{server.url}#screen=explore", **PHONE)
+@pytest.mark.parametrize("gap", [0.06, 0.3])
+def test_a_double_tap_is_one_tap(visit, app, gap):
+    page = visit(app.url, **PHONE)
+    touch = page.context.new_cdp_session(page)
+
+    def tap_twice(control, has_acted):
+        """The taps carry their own times, so a slow machine cannot stretch the gap."""
+        (x, y), start = middle(control), time.time()
+        for moment in start, start + gap:
+            for kind, points in ("touchStart", [{"x": x, "y": y}]), ("touchEnd", []):
+                touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": moment})
+            has_acted()
+        time.sleep(max(0, start + 0.36 - time.time()))
+
+    tap_twice(page.get_by_text("Start the evening"), page.locator(".board").wait_for)
+    tap_twice(page.locator('.pad [data-face="3"]'), page.locator(".held .die").first.wait_for)  # which is two 3s
+    tap_twice(tile(page, "2x3"), page.locator(".said small").first.wait_for)
+    eventually(app.moves_kept)
+    assert [list(entry)[0] for entry in app.kept("evening")] == ["table", "hand", "hand", "move"]
+    expect_said(page, 1)
+
+    page.goto(f"{app.url}#screen=explore&bids=1x2")
+    expect_bids(page, ["1x2"])
+    tap_twice(tile(page, "2x3"), lambda: page.locator("body[data-bids^='1x2 2x3']").wait_for())
+    expect(page.locator("#strip li")).to_have_count(3)
+
+
+def test_a_style_stays_with_its_player(visit, app):
+    page = visit(f"{app.url}#screen=review", **PHONE)
+
+    def adopt(name):
+        panel = page.locator(".reviewed-player", has=page.locator("h2", has_text=name))
+        press(panel.get_by_text("Use this style"))
+        return panel.locator("code").inner_text()
+
+    page.locator("#notes").fill("players: Ana 2, Bo 2\nAna: three 3s\nBo: call\ndice: Ana 22, Bo 44")
+    press(page.locator("#run-review"))
+    styles = [adopt("Ana")]  # before any evening
+    press(page.get_by_role("link", name="Evening"))
+    fill_form(page, ["ana", "Count", "Tom, Jr"], [2] * 4)
+    expect(page.get_by_label("Style of player 2")).to_have_value(styles[0])
+    page.get_by_label("Style of player 3").select_option("wild")
+    begin(page)
+    tap(page, moves="1x2 1x3 4x3 call")
+    page.get_by_label("Count").fill("22")
+    page.get_by_label("Tom, Jr").fill("33")
+    press(page.get_by_text("New evening"))
+    page.get_by_label("Style of player 4").select_option("never-bluffs")
+
+    press(page.get_by_role("link", name="Review"))
+    page.once("dialog", lambda question: question.dismiss())
+    press(page.get_by_text("Take this evening"))
+    expect(page.locator(".reviewed-player h2")).to_have_text(["Ana", "Bo"])  # Cancelling blanks nothing.
+    page.once("dialog", lambda question: question.accept())
+    press(page.get_by_text("Take this evening"))
+    expect(page.locator(".reviewed-player")).to_have_count(4)
+    page.locator("#notes").fill(page.locator("#notes").input_value() + "# edited")
+    press(page.locator("#run-review"))
+    expect(page.locator("#assumed")).to_contain_text("wild")
+    styles += [adopt("Count"), adopt("Tom")]
+
+    press(page.get_by_role("link", name="Evening"))  # where the form is still open
+    expect(page.get_by_label("Style of player 4")).to_have_value(styles[2])
+    press(page.get_by_text("Cancel"))
+    press(page.locator("#undo"))
+    press(page.locator("#undo"))
+    expect(page.locator("#toast")).to_have_text("Undid Tom, Jr's Call.")
+    assert eventually(lambda: app.kept("styles")) == dict(zip(["ana", "count", "tom, jr"], styles, strict=True))
+    press(page.get_by_role("link", name="Review"))
+    expect(page.locator("#notes-age")).to_have_text("These notes are not the evening as it stands now.")
+
+
+def test_explore_answers_any_bid_at_any_table(visit, app, capsys):
+    page = visit(f"{app.url}#screen=explore", **PHONE)
     expect_bids(page, [])
     page.get_by_text("Change", exact=True).tap()
     page.get_by_label("Dice, from the opener on").fill("9")
@@ -187,7 +345,7 @@ def test_explore_answers_any_bid_at_any_table(visit, server, capsys):
     expect_bids(page, [])
     page.get_by_label("Find a hand").fill("24")
     for made, bid in enumerate(bids := ["1x2", "3x2", "2x1"], start=1):
-        tile(page, bid).tap()
+        press(tile(page, bid))
         expect_bids(page, bids[:made])
     question = ["--dice", "2,1,1", "--faces", 4, "--rules", "pacos", "--hand", 24, "--bids", " ".join(bids)]
     expect_figures(page, advised(capsys, *question))
@@ -196,17 +354,29 @@ def test_explore_answers_any_bid_at_any_table(visit, server, capsys):
         page.get_by_role("link", name=screen).tap()
     expect(page.get_by_label("Find a hand")).to_have_value("24")
 
+    page.locator('[data-key="against"]').select_option("wild")
+    expect(page).to_have_url(re.compile("against=wild.*bids=1x2,3x2,2x1&hand=2,4"))
+    page.get_by_label("Dice, from the opener on").fill("1,1")
+    page.keyboard.press("Enter")
+    expect_bids(page, ["1x2"])
+    expect(page.locator("#warning")).to_be_hidden()
 
-def kept_practice(page):
-    return json.loads(page.evaluate("localStorage['dudo-practice']"))["value"]
+
+def test_a_link_names_its_table_whatever_the_server_starts_from(visit, app):
+    page = visit(f"{app.url}#screen=explore&bids=1x2")
+    expect_bids(page, ["1x2"])
+    with Served(game=dudo.Game((1, 2, 2), dudo.Rules.preset("perudo", least_opening=2), palifico=True)) as other:
+        page = visit(other.url + page.locator("#link").get_attribute("href"), **PHONE)
+        expect_bids(page, ["1x2"])
+        expect(page.locator(".table summary").first).to_contain_text("Dice 2,2,1 · dudo rules, 4 faces")
 
 
-def test_practice_grades_keeps_the_score_and_brings_a_miss_back(visit, server, capsys, monkeypatch):
+def test_practice_grades_keeps_the_score_and_brings_a_miss_back(visit, app, capsys, monkeypatch):
     # With two 3s in hand, calling one 3 is a blunder. The later deals are the server's own.
     deals, deal = [{"bids": ["1x3"], "hand": [3, 3], "kind": "raise"}], ROUTES["deal"]
     monkeypatch.setitem(ROUTES, "deal", lambda *asked: deals.pop() if deals else deal(*asked))
-    page = visit(f"{server.url}#screen=practise", **PHONE)
-    tile(page, "call").tap()
+    page = visit(f"{app.url}#screen=practise", **PHONE)
+    press(tile(page, "call"))
     advice = advised(capsys, "--dice", "2,2,1", "--faces", 4, "--hand", 33, "--bids", "1x3", "--move", "call")
     loss = next(row["loss"] for row in advice["moves"] if row["move"] == "call")
     for _ in range(2):
@@ -216,47 +386,54 @@ def test_practice_grades_keeps_the_score_and_brings_a_miss_back(visit, server, c
         expect_to_fit(page)
         page.reload()
 
-    for _ in range(4):  # by keyboard
+    page.get_by_text("Change", exact=True).tap()  # Another table keeps the spots that were missed.
+    page.locator('[data-key="rules"]').select_option("pacos")
+    for _ in range(4):
+        press(page.locator("button.tile").last)
         expect(page.locator("#next")).to_be_focused()
         page.keyboard.press("Enter")
-        expect(page.locator(".board :focus")).to_have_count(1)
-        page.keyboard.press("Enter")
-    page.locator("#next").tap()
-    expect(page.get_by_text("Missed before")).to_be_visible()
-    assert (kept_practice(page)["spot"]["bids"], kept_practice(page)["spot"]["hand"]) == (["1x3"], [3, 3])
-    tile(page, advice["moves"][0]["move"]).tap()
+    expect(page.get_by_text("Missed before, dudo rules")).to_be_visible()
+    spot = eventually(lambda: (spot := app.kept("practice")["spot"]).get("again") and spot)
+    assert (spot["bids"], spot["hand"]) == (["1x3"], [3, 3])
+    press(tile(page, [row["move"] for row in advice["moves"] if row["probability"]][-1]))
     expect(page.locator(".grade")).to_have_text("Best")
-    assert sum(score["tries"] for score in kept_practice(page)["scores"].values()) == 6
+    expect(page.locator("#score")).to_contain_text("of 6 good or best")
+    assert "Seat" not in page.locator("#dealt").inner_text()
+    page.keyboard.press("Enter")
+    expect(page.locator("#dealt .heading")).to_have_text("5 dice on the table")  # The other misses wait their turn.
 
 
-def test_practice_asks_more_often_for_a_weak_kind(visit, server, monkeypatch):
+def test_practice_asks_more_often_for_a_weak_kind(visit, app, monkeypatch):
     asked = []
     monkeypatch.setitem(ROUTES, "ready", lambda *_: {})
     monkeypatch.setitem(ROUTES, "advice", lambda *_: {})
     monkeypatch.setitem(
         ROUTES, "deal", lambda question, _: asked.append(question.read("kind", str)) or {"bids": [], "hand": [1, 2]}
     )
-    page = visit(f"{server.url}#screen=review")
+    page = visit(f"{app.url}#screen=review")
     for weak in "raise", "high":
         scores = {
             kind: {"tries": 8, "passed": 8 * (kind != weak), "cost": 0, "recent": [kind != weak] * 8}
             for kind in ("opening", "raise", "close", "high", "wild")
         }
-        kept = json.dumps({"version": 1, "value": {"table": {}, "scores": scores, "streak": 0, "missed": []}})
-        page.evaluate("(kept) => { localStorage['dudo-practice'] = kept; Math.random = () => 0.5; }", kept)
+        revision = app.store.records().get("practice", {}).get("revision")
+        assert app.store.replace("practice", revision, {"revision": weak, "value": {"scores": scores}})
+        page.reload()
+        page.evaluate("Math.random = () => 0.5")
         page.get_by_role("link", name="Practise").click()
-        expect(page.locator("#dealt")).to_be_visible()
+        eventually(lambda: "spot" in app.kept("practice"))
         page.get_by_role("link", name="Review").click()
     assert asked == ["raise", "high"]  # With even weights, the middle draw would be "close".
 
 
-def test_pasted_notes_get_the_commands_review(visit, server, tmp_path, capsys):
-    page = visit(f"{server.url}#screen=review")
+def test_pasted_notes_get_the_commands_review(visit, app, tmp_path, capsys):
+    page = visit(f"{app.url}#screen=review")
     tab_to(page, "#notes")
     page.keyboard.insert_text(NOTES.replace("two 4s", "one 2"))
     tab_to(page, "#run-review")
     page.keyboard.press("Enter")
-    expect(page.locator("#review-status")).to_contain_text("Line 5: ")
+    expect(page.locator("#review-status")).to_contain_text("Line 45: ")
+    assert 36 * 22.4 < page.locator("#notes").evaluate("(notes) => notes.scrollTop") < 44 * 22.4  # pixels a line
     page.keyboard.insert_text("<i>b: two 4s")  # over the line, which the page has selected
     page.reload()
     expect(page.locator("#notes")).to_have_value(NOTES)

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+import segno
 
 import dudo
 from dudo._cli.main import main
@@ -43,7 +44,11 @@ def test_another_host_needs_the_token_for_every_request():
         for path, body in ("/", None), ("/api/tables", {"game": GAME}):
             assert served.send(f"{path}?token={served.access.token}", body)[0] == 200
             for query in "", "?token=", "?token=%C3%A9", f"?token={other.access.token}":
-                assert served.send(path + query, body)[0] == 403
+                status, text = served.send(path + query, body)
+                assert status == 403 and "QR code" in text and ('name="viewport"' in text) == (path == "/")
+        assert served.send("/api/kept", {"known": {}})[0] == served.send("/api/keep", {})[0] == 403
+        status, text = served.send("/", headers={"Host": "elsewhere.example"})
+        assert status == 400 and "QR code" in text
 
 
 def test_listening_everywhere_prints_the_machines_addresses(monkeypatch):
@@ -52,8 +57,8 @@ def test_listening_everywhere_prints_the_machines_addresses(monkeypatch):
         for name, at in [("lo", "127.0.0.1"), ("wifi", "192.0.2.7")]
     }
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: cards)
-    access = access_to("0.0.0.0", "0.0.0.0", 8765)
-    assert access.links[0] == f"http://192.0.2.7:8765/?token={access.token}" and len(access.token) > 20
+    access = access_to("0.0.0.0", "0.0.0.0", 8765, lambda: "secret")
+    assert access.links[0] == "http://192.0.2.7:8765/?token=secret"
     assert "192.0.2.7" in access.allowed_hosts
 
 
@@ -92,7 +97,10 @@ def test_a_wrong_question_gets_one_line(server):
         "advice": ADVICE | {"move": "call"},
         "deal": {"game": GAME, "kind": "close", "seed": 1},
         "start": {"dice": [1, 1, 1], "opener": 0, "start": GAME},
-        "outcomes": played,
+        "leave": {"position": position, "chair": 1},
+        "ahead": {"position": position},
+        "keep": {"name": "styles", "record": {"revision": "first", "value": {}}},
+        "outcomes": played | {"caller": 2, "changes": [-1, 0, 0]},
         "notes": {"names": ["A", "B", "C"], "rounds": [played]},
     }
     for route, question in questions.items():
@@ -129,6 +137,25 @@ def test_a_solve_holds_up_nobody_else(server, monkeypatch):
     assert len(started) == jobs.MOST_LONG_JOBS  # Asking again started nothing new.
 
 
+def test_a_duel_that_must_be_solved_counts_as_long_work_from_its_start(server, monkeypatch):
+    solved = threading.Event()
+    monkeypatch.setattr(dudo.Advisor, "table", lambda *_: solved.wait())  # which reports no progress
+    duels = [ADVICE | {"game": GAME | {"dice": [1, 1], "faces": faces}} for faces in (11, 12, 13)]
+    try:
+        replies = [server.send("/api/ready", duel, {"Prefer": "respond-async"})[0] for duel in duels]
+    finally:
+        solved.set()
+    assert replies == [202, 202, 503]
+    assert [server.ask("ready", duel)[0] for duel in duels] == [200] * 3
+
+
+def test_a_correction_remembers_who_has_had_palifico(server):
+    table = {"dice": [2, 2, 2], "opener": 0, "start": GAME | {"dice": [2, 2, 2], "rules": {"preset": "perudo"}}}
+    before = json.loads(server.ask("start", table)[1]) | {"had_palifico": [1]}
+    after = json.loads(server.ask("start", table | {"dice": [2, 2, 1], "corrects": before, "palifico": True})[1])
+    assert (after["had_palifico"], after["palifico"], after["game"]["palifico"]) == ([1, 2], True, True)
+
+
 def test_only_so_many_jobs_run_at_once():
     pool, done = jobs.Jobs(), threading.Event()
     running = [pool.find_or_start(number, lambda report: done.wait()) for number in range(jobs.MOST_JOBS)]
@@ -146,7 +173,7 @@ def test_any_name_gives_notes_that_can_be_read(server):
         server.ask("notes", {"names": ["Zoë", "a:b", "A,B", "Dice", "Tom and Jo"], "rounds": [played]})[1]
     )
     (noted,) = parse_notes(text).rounds
-    assert noted.players == ("a b", "Chair 3", "Chair 4", "Chair 5", "Zoë")
+    assert noted.players == ("a b", "Chair 3", "Player Dice", "Player Tom-and-Jo", "Zoë")
     assert noted.hands == (None, None, None, None, (3,))
 
 
@@ -187,3 +214,18 @@ def test_the_command_prints_its_address_takes_its_defaults_and_stops_quietly():
         assert (process.communicate()[1], process.returncode) == ("", 0)
     table = json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])["table"]
     assert (table["rules"], table["against"], table["risk"]) == ("pacos", "wild", 0.05)
+
+
+def test_the_token_lasts_until_it_is_replaced_and_its_link_is_shown_as_a_qr_code(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("DUDO_DATA_DIR", str(tmp_path))
+    monkeypatch.setattr("dudo._web.server.run_app", lambda *_: None)
+
+    def token(*options):
+        assert main(["serve", "--host", "localhost", "--port", "0", *options]) == 0
+        printed = capsys.readouterr().out
+        segno.make_qr(link := printed.split()[1]).terminal(compact=True)
+        assert capsys.readouterr().out in printed
+        return link.partition("token=")[2]
+
+    assert token() == token() != token("--new-token") == token() and len(token()) > 20
+    assert sys.platform == "win32" or (tmp_path / "token.json").stat().st_mode & 0o777 == 0o600

@@ -5,15 +5,17 @@ from __future__ import annotations
 import errno
 import secrets
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass
 from ipaddress import ip_address
 
 import psutil
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.responses import HTMLResponse, PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dudo._errors import DudoError
+from dudo._web.page import refusal_page
 
 LOOPBACK = "127.0.0.1"
 
@@ -48,15 +50,15 @@ def listen(host: str, port: int) -> socket.socket:
         raise DudoError(f"cannot listen on {host!r}, port {port}: {str(error).partition(' (while')[0]}") from None
 
 
-def access_to(host: str, bound: str, port: int) -> Access:
-    """How to reach a socket that was asked for as `host`, and has the address `bound`."""
+def access_to(host: str, bound: str, port: int, token: Callable[[], str]) -> Access:
+    """How to reach a socket that was asked for as `host`, and has the address `bound`. Only 127.0.0.1 has no token."""
     hosts = [host]
     if ip_address(bound).is_unspecified:
         family = socket.AF_INET6 if ":" in bound else socket.AF_INET
         found = [each.address for cards in psutil.net_if_addrs().values() for each in cards if each.family == family]
         hosts = sorted((each for each in found if "%" not in each), key=lambda each: ip_address(each).is_loopback)
     spelled = tuple(f"[{each}]" if ":" in each else each for each in hosts)
-    return Access(spelled, port, None if host == LOOPBACK else secrets.token_urlsafe(16))
+    return Access(spelled, port, None if host == LOOPBACK else token())
 
 
 class OwnPageOnly:
@@ -75,5 +77,25 @@ class OwnPageOnly:
             return "this server answers only its own page"
         given = request.query_params.get("token", "")
         if self._token and not secrets.compare_digest(given.encode(), self._token.encode()):
-            return "this address lacks the server's token: open the one that dudo serve printed when it last started"
+            return "this address lacks the server's token: scan the QR code that dudo serve shows, or open its link"
         return None
+
+
+class ReadableRefusals:
+    """Middleware that gives a browser that is refused the page a notice that it can read on a phone."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refused = False
+
+        async def pass_on(message: Message) -> None:
+            nonlocal refused
+            if scope["path"] == "/" and message.get("status") in (400, 403):
+                refused = True
+                await HTMLResponse(refusal_page(), message["status"])(scope, receive, send)
+            if not refused:
+                await send(message)
+
+        await self._app(scope, receive, pass_on)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, game_to_dict, hand_index, trace
-from dudo._game.moves import CALL, ENDINGS, Move
-from dudo._game.odds import matching_dice
+from dudo._game.game import Game, bidding_of, game_to_dict
+from dudo._game.moves import CALL, Move
 from dudo._game.position import Position
 from dudo._game.rules import Rules
 from dudo._play.notes import NotedRound, Notes, parse_notes, write_notes
@@ -24,30 +24,32 @@ def position_fields(position: Position, rules: Rules, faces: int) -> dict[str, A
 
 def list_outcomes(position: Position, played: NotedRound) -> list[dict[str, Any]]:
     """The different ways in which a finished round can come out, given the hands that are known."""
-    if not played.moves or played.moves[-1].is_bid:
+    if not played.ended:
         raise DudoError("the round has not ended")
-    game, (*bids, ending) = played.game, played.moves
-    state, bidder, quantity = trace(game, bids)[1], (len(bids) - 1) % game.seats, bids[-1].quantity
-    known = {seat: hand_index(game, seat, hand) for seat, hand in enumerate(played.hands) if hand}
-    seen = sum(matching_dice(game, seat, state).item(hand) for seat, hand in known.items())
-    unseen = sum(count for seat, count in enumerate(game.dice) if seat not in known)
-
-    def after(count: int) -> Position:
-        return position.after(game.rules, bidder, ENDINGS.index(ending), count - quantity)
-
+    after = played.outcomes(position)
+    fewest, most = min(after), max(after)
     ways: dict[Position, list[list[int]]] = {}
-    for later, counts in groupby(range(seen, seen + unseen + 1), after):
+    for later, counts in groupby(after, after.__getitem__):
         ways.setdefault(later, []).append(list(counts))
     return [
         {
-            "when": f"If there are {' or '.join(_span(run, seen, seen + unseen) for run in runs)}"
-            if unseen
-            else f"The dice shown make {seen}",
+            "when": f"If there are {' or '.join(_span(run, fewest, most) for run in runs)}"
+            if fewest < most
+            else f"The dice shown make {fewest}",
+            "count": runs[0][0] if runs == [runs[0][:1]] else None,
             "changes": [now - before for now, before in zip(later.dice, position.dice, strict=True)],
-            "position": position_fields(later, game.rules, game.faces),
+            "position": position_fields(later, played.game.rules, played.game.faces),
         }
         for later, runs in ways.items()
     ]
+
+
+def next_duels(position: Position, game: Game) -> list[Position]:
+    """The tables of two players that can follow a round, those with more dice first. Only they are solved whole."""
+    total, endings = sum(game.dice), range(1 + bidding_of(game).allows_exact)
+    ends = product(range(game.seats), endings, range(-total, total))
+    later = dict.fromkeys(position.after(game.rules, *end) for end in ends)
+    return sorted((each for each in later if len(each.chairs) == 2), key=lambda each: -sum(each.dice))
 
 
 def evening_notes(names: Sequence[str], rounds: Sequence[tuple[Position, NotedRound]]) -> str:
@@ -55,19 +57,19 @@ def evening_notes(names: Sequence[str], rounds: Sequence[tuple[Position, NotedRo
     if any(len(position.dice) != len(names) for position, _ in rounds):
         raise DudoError("there must be one name for each chair")
     written: list[str] = []
-    for chair, name in enumerate(map(_as_written, names), start=1):
+    for chair, name in enumerate(map(name_in_notes, names), start=1):
         written.append(name if name and name.casefold() not in map(str.casefold, written) else f"Chair {chair}")
     named = (replace(played, players=tuple(written[chair] for chair in at.chairs)) for at, played in rounds)
     return write_notes(Notes(tuple(written), tuple(named)))
 
 
-def _as_written(name: str) -> str | None:
-    """The name as it comes back from notes, if it does."""
-    trial = NotedRound(Game((1, 1)), (name, "Somebody else"), (Move(1, 2), CALL), ((2,), (2,)))
-    try:
-        return parse_notes(write_notes(Notes(trial.players, (trial,)))).names[0]
-    except DudoError:
-        return None
+def name_in_notes(name: str) -> str | None:
+    """A player's name as notes hold it, if they can. One that reads as something else is spelt as "Player Count"."""
+    for spelling in name, f"Player {'-'.join(name.split())}":
+        trial = NotedRound(Game((1, 1)), (spelling, "Somebody else"), (Move(1, 2), CALL), ((2,), (2,)))
+        with suppress(DudoError):
+            return parse_notes(write_notes(Notes(trial.players, (trial,)))).names[0]
+    return None
 
 
 def _span(counts: list[int], fewest: int, most: int) -> str:

@@ -21,6 +21,7 @@ class BusyError(Exception):
 class Job:
     def __init__(self) -> None:
         self.answer: Future[str] = Future()
+        self.is_long: Future[None] = Future()  # done at the first news of progress
         self.progress: str | None = None
         self.began = self.asked = time.monotonic()
 
@@ -63,6 +64,8 @@ class Jobs:
                 if others >= MOST_LONG_JOBS or time.monotonic() - job.asked > _ABANDONED_SECONDS:
                     raise BusyError
                 job.progress = progress
+                if not job.is_long.done():
+                    job.is_long.set_result(None)
 
         try:
             job.answer.set_result(work(report))

@@ -5,7 +5,9 @@ from __future__ import annotations
 import base64
 import time
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Generator
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,10 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game
-from dudo._game.situation import Situation
+from dudo._game.moves import Move
 from dudo._play.advice.advisor import Advisor
 from dudo._play.labels import describe_game, describe_payoffs
+from dudo._play.parallel import count_workers, share_out
 from dudo._solve.interrupts import Interrupt
 from dudo._storage.atomic import atomic_write
 from dudo._storage.solution import Solution
@@ -40,8 +43,12 @@ def write_explorer(
     most_spots: int,
     seconds: float | None = None,
     progress: Callable[[str], object] | None = None,
+    effort: float | None = None,
 ) -> str:
-    """Write the page, within its budget of spots and seconds. Returns what it says of its own contents."""
+    """Write the page, within its budget of spots and seconds. Returns what it says of its own contents.
+
+    `effort` is the advisor's `seconds`, if it was given any.
+    """
     game = solution.game
     tables = _pack(round_tables(game))
     room = MOST_BYTES - _PAGE_BYTES - len(tables)
@@ -52,9 +59,11 @@ def write_explorer(
         f"were at one of them. Elsewhere it borrows the answer of a spot with the same last {BIDS_ALIKE} bids, or "
         f"goes by the odds, and says which. Chances and values are rounded to {1 / _SCALE}."
     )
+    if effort is not None:
+        holds += f" Spots off the stored play were solved as by dudo advise --seconds {effort:g}."
     values = " ".join(f"{value:+z.4f}" for value in solution.values)
     summary = f"Exploitability {solution.exploitability:.2g} · Seat 0 opens · Value by seat: {values}"
-    units = None if advisor._units(Situation.after(game, ())) is None else describe_payoffs(solution)
+    units = None if advisor.payoffs is None else describe_payoffs(solution)
     content = offline_page(
         title or f"Liar's Dice, {describe_game(game)}",
         f"{describe_game(game)} · {summary}" if title else summary,
@@ -78,22 +87,43 @@ def _solve_spots(
     """Packed spots by history, and what ended them. The opening is always there."""
     spots: dict[str, str] = {}
     start = time.monotonic()
-    with Interrupt() as interrupt:
-        for history in likeliest_histories(solution.strategy):
-            if len(spots) >= most_spots:
-                return spots, "That is as many as --spots allowed."
-            if spots and seconds is not None and time.monotonic() - start >= seconds:
-                return spots, f"That is as many as could be solved in {seconds:g} s."
-            if spots and interrupt.pressed:
-                return spots, "Ctrl-C stopped the solving there."
-            key, packed = " ".join(history), _pack(spot_fields(advisor, history, _SCALE))
+    histories = list(islice(likeliest_histories(solution.strategy), most_spots + 1))
+    wanted = histories[:most_spots]
+    with Interrupt() as interrupt, closing(_packed_spots(advisor, wanted)) as solved:
+        for key, packed in solved:
             room -= len(to_json({key: packed}))
             if spots and room < 0:
                 return spots, f"No more fit in {MOST_BYTES // 10**6} MB."
             spots[key] = packed
             if progress:
-                progress(f"{len(spots):,} of at most {most_spots:,} spots; Ctrl-C writes the page with those")
+                progress(f"{len(spots):,} of {len(wanted):,} spots; Ctrl-C writes the page with those")
+            if len(spots) < len(wanted) and interrupt.pressed:
+                return spots, "Ctrl-C stopped the solving there."
+            if len(spots) < len(wanted) and seconds is not None and time.monotonic() - start >= seconds:
+                return spots, f"That is as many as could be solved in {seconds:g} s."
+    if len(histories) > most_spots:
+        return spots, "That is as many as --spots allowed."
     return spots, f"Any other comes up less than once in {1 / LEAST_CHANCE:,.0f} rounds."
+
+
+def _packed_spots(advisor: Advisor, histories: list[tuple[Move, ...]]) -> Generator[tuple[str, str], None, None]:
+    """Each history as text with its packed spot, solved on every core, in an order that does not depend on them."""
+    # In a duel a spot builds on the mover's earlier turns, so the lines that share a turn go to one worker.
+    by_line: dict[tuple[Move, ...], list[tuple[Move, ...]]] = {}
+    for history in histories:
+        line = history[: 2 + len(history) % 2] if advisor.game.seats == 2 else history
+        by_line.setdefault(line, []).append(history)
+    jobs = list(by_line.values())
+
+    def solve(job: int) -> list[tuple[str, str]]:
+        return [(" ".join(history), _pack(spot_fields(advisor, history, _SCALE))) for history in jobs[job]]
+
+    early, due = {}, 0
+    for job, spots in share_out(solve, len(jobs), count_workers(None, ()), in_processes=True):
+        early[job] = spots
+        while due in early:
+            yield from early.pop(due)
+            due += 1
 
 
 def _pack(fields: dict[str, Any]) -> str:

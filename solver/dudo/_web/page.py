@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
+import base64
 import json
+import re
 from html import escape
 from importlib.resources import files
 from string import Template
 from typing import Any
 
-# The scripts share one scope, and each uses the ones before it.
-_SHARED = ("page.css", "drawing.js", "keyboard.js", "round.js", "board.js", "hands.js", "explore.js")
-_OFFLINE = (*_SHARED, "offline.js")
-_SERVED = (
-    *_SHARED,
-    *("app.css", "server.js", "forms.js", "advice.js", "evening_log.js", "evening_setup.js", "evening.js"),
-    *("practise.js", "review.js", "app.js"),
-)
+_IMPORT = re.compile(r'from "\./(\w+\.js)"')
 
 
 def offline_page(title: str, summary: str, data: dict[str, Any]) -> bytes:
     """The explorer alone. It may make no request."""
-    return _page(_OFFLINE, "'none'", title, summary, data)
+    return _page("offline.js", ["page.css"], "'none'", title, summary, data)
 
 
 def served_page(data: dict[str, Any]) -> bytes:
     """All four screens. It may ask only the server that it came from."""
-    return _page(_SERVED, "'self'", "Liar's Dice", "", data)
+    return _page("app.js", ["page.css", "app.css"], "'self'", "Liar's Dice", "", data)
+
+
+def refusal_page() -> str:
+    """For a browser that is turned away."""
+    return _source("refusal.html")
 
 
 def to_json(value: Any) -> str:
@@ -33,16 +33,32 @@ def to_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist())
 
 
-def _page(sources: tuple[str, ...], connect: str, title: str, summary: str, data: dict[str, Any]) -> bytes:
+def _page(script: str, styles: list[str], connect: str, title: str, summary: str, data: dict[str, Any]) -> bytes:
     page = Template(_source("page.html")).substitute(
         connect=connect,
         title=escape(title),
         summary=escape(summary),
-        style="\n".join(_source(name) for name in sources if name.endswith(".css")),
-        script="\n".join(_source(name) for name in sources if name.endswith(".js")),
+        style="\n".join(map(_source, styles)),
+        modules=to_json({"imports": _modules(script)}),
+        script=script,
         data=to_json(data).replace("<", r"\u003c"),  # or text could close the script element
     )
     return page.encode("utf-8", errors="replace")
+
+
+def _modules(script: str) -> dict[str, str]:
+    """An import map that holds a module and all that it imports, each as a data: address.
+
+    Nothing is relative to such an address, so "./round.js" becomes the map's name "round.js".
+    """
+    modules: dict[str, str] = {}
+    wanted = [script]
+    while wanted:
+        if (name := wanted.pop()) not in modules:
+            wanted += _IMPORT.findall(source := _source(name))
+            text = _IMPORT.sub(r'from "\1"', source) + f"//# sourceURL={name}"
+            modules[name] = f"data:text/javascript;base64,{base64.b64encode(text.encode()).decode()}"
+    return modules
 
 
 def _source(name: str) -> str:

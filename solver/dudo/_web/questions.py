@@ -17,6 +17,7 @@ from dudo._play.notes import NotedRound
 from dudo._policy.style import Style, parse_style
 
 MOST_BYTES = 250_000
+MOST_RECORD_BYTES = 2_000_000  # of what the page asks the server to keep
 MOST_HANDS = 5_000  # a seat
 MOST_BIDS = 480  # dice times faces, which also limits a round's length
 MOST_ROUNDS, MOST_MOVES = 80, 600  # in one review
@@ -44,6 +45,9 @@ class Question:
         if type(value) not in kinds:
             raise DudoError(f"the question's {name} cannot be {quote(value)}")
         return value
+
+    def has(self, name: str) -> bool:
+        return self._fields.get(name) is not None
 
     def each(self, name: str, *kinds: type) -> list[Any]:
         return [Question({name: item}).read(name, *kinds) for item in self.read(name, list)]
@@ -78,20 +82,38 @@ class Question:
             raise DudoError("the player who opens must have dice")
         return dice, opener
 
-    def played_round(self) -> tuple[Position, NotedRound]:
-        """A round of an evening: the position that `position_fields` wrote, the moves, and the known hands by chair."""
-        part, typed = self.part("position"), self.part("hands")
-        had, game = frozenset(part.each("had_palifico", int)), part.game()
-        position = Position(*part.chairs(), had, part.read("palifico", bool), part.read("starting_dice", int))
+    def position(self) -> tuple[Position, Game]:
+        """The position that `position_fields` wrote, and its coming round."""
+        had, game = frozenset(self.each("had_palifico", int)), self.game()
+        position = Position(*self.chairs(), had, self.read("palifico", bool), self.read("starting_dice", int))
         if position.game(game.rules, game.faces) != game:
             raise DudoError("the position and its round have different dice")
+        return position, game
+
+    def seat(self, name: str, position: Position) -> int:
+        """The seat of the chair that a field names."""
+        if (chair := self.read(name, int)) not in position.chairs:
+            raise DudoError(f"the question's {name} must be a chair with dice")
+        return position.chairs.index(chair)
+
+    def played_round(self) -> tuple[Position, NotedRound]:
+        """A round of an evening. Its hands, its caller if out of turn, and its changes in dice go by chair."""
+        (position, game), typed = self.part("position").position(), self.part("hands")
         chairs = tuple(map(str, position.chairs))
         hands = tuple(
             game.hands(seat)[hand_index(game, seat, hand)] if (hand := typed.read(chair, list, NoneType)) else None
             for seat, chair in enumerate(chairs)
         )
-        game.legal_moves(moves := self.moves("moves"))  # which refuses an illegal one
-        return position, NotedRound(game, chairs, moves, hands)
+        caller = self.seat("caller", position) if self.has("caller") else None
+        changes = None
+        if self.has("changes"):
+            if len(by_chair := self.each("changes", int)) != len(position.dice):
+                raise DudoError("there must be one change in dice for each chair")
+            changes = tuple(by_chair[chair] for chair in position.chairs)
+        moves, count = self.moves("moves"), self.read("count", int, NoneType)
+        played = NotedRound(game, chairs, moves, hands, caller, count, changes)
+        played.check()
+        return position, played
 
 
 def read_opponent(text: str) -> Style | str:

@@ -8,10 +8,12 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import asdict
+from types import NoneType
 from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
@@ -19,17 +21,18 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from dudo._errors import DudoError
+from dudo._game.explain import PRESETS_IN_BRIEF
 from dudo._game.game import MOST_FACES, MOST_SEATS, Game
 from dudo._game.rules import CHOICES, PRESETS
 from dudo._play.advice.opponents import Opponents
 from dudo._policy.style import STYLES
-from dudo._solve.driver import warm_up
-from dudo._web.access import Access, OwnPageOnly
+from dudo._web.access import Access, OwnPageOnly, ReadableRefusals
 from dudo._web.answers import ROUTES
 from dudo._web.jobs import BusyError, Jobs
 from dudo._web.page import served_page, to_json
 from dudo._web.people import KINDS
-from dudo._web.questions import MOST_BYTES, Question, check_size, read_opponent
+from dudo._web.questions import MOST_BYTES, MOST_RECORD_BYTES, Question, check_size, read_opponent
+from dudo._web.store import Store
 
 _WAIT_SECONDS = 0.5  # for an answer, before replying with its progress
 _HEADERS = {
@@ -51,6 +54,7 @@ def page_settings(game: Game, against: list[str], risk: float) -> dict[str, Any]
     return {
         "table": table | {"palifico": game.palifico, "against": ",".join(styles), "risk": risk},
         "presets": {name: asdict(rules) for name, rules in PRESETS.items()},
+        "presets_in_brief": PRESETS_IN_BRIEF,
         "fields": {
             name: {"least": choices[0]} if isinstance(choices, range) else {"choices": choices}
             for name, choices in CHOICES.items()
@@ -60,49 +64,87 @@ def page_settings(game: Game, against: list[str], risk: float) -> dict[str, Any]
         "most_seats": MOST_SEATS,
         "most_faces": MOST_FACES,
         "most_bytes": MOST_BYTES,
+        "most_record_bytes": MOST_RECORD_BYTES,
     }
 
 
-def build_app(access: Access, settings: dict[str, Any]) -> Starlette:
+def build_app(access: Access, settings: dict[str, Any], store: Store) -> Starlette:
     page, jobs = served_page(settings), Jobs()
 
     async def show_page(request: Request) -> Response:
         return HTMLResponse(page, headers=_HEADERS)
 
     async def answer(request: Request) -> Response:
-        """200 with the answer, 202 with its progress, 400 with what is wrong, or 503 if there is no room for it."""
-        route = ROUTES[request.url.path.removeprefix("/api/")]
+        """200 with the answer, 202 with its progress, or 503 if there is no room for it.
+
+        With ``Prefer: respond-async``, work that is known to be long gets its 202 at once.
+        """
+        route, body = ROUTES[request.url.path.removeprefix("/api/")], await request.body()
         try:
-            body = await request.body()
             job = jobs.find_or_start((route, body), lambda report: to_json(route(Question.parse(body), report)))
-            waiting = asyncio.wrap_future(job.answer)
-            waiting.add_done_callback(lambda done: done.exception())  # or asyncio logs one that nobody waited for
-            await asyncio.wait([waiting], timeout=_WAIT_SECONDS)
+            news: list[asyncio.Future[Any]] = [asyncio.wrap_future(job.answer)]
+            news[0].add_done_callback(lambda done: done.exception())  # or asyncio logs one that nobody waited for
+            if request.headers.get("prefer") == "respond-async":
+                news.append(asyncio.wrap_future(job.is_long))
+            await asyncio.wait(news, timeout=_WAIT_SECONDS, return_when=asyncio.FIRST_COMPLETED)
             if not job.answer.done():
                 return _text(f"{job.progress or 'Solving'} · {time.monotonic() - job.began:.0f} s", 202)
             jobs.forget((route, body))
-            return Response(job.answer.result(), media_type="application/json", headers=_HEADERS)
+            return _json(job.answer.result())
         except BusyError:
             return _text("Waiting for other solves to finish", 503)
-        except (DudoError, ClientDisconnect) as error:
-            return _text(str(error), 400)
+
+    async def kept(request: Request) -> Response:
+        """Each record's revision, with its value unless the page has that revision."""
+        known = Question.parse(await request.body()).part("known")
+        records = {
+            name: {"revision": record["revision"]} if known.read(name, str, NoneType) == record["revision"] else record
+            for name, record in (await run_in_threadpool(store.records)).items()
+        }
+        return _json(to_json({"records": records, "saved": store.saved, "notices": store.notices}))
+
+    async def keep(request: Request) -> Response:
+        question = Question.parse(await request.body())
+        name, old_revision = question.read("name", str), question.read("replaces", str, NoneType)
+        taken = await run_in_threadpool(store.replace, name, old_revision, question.read("record", dict))
+        return _json(to_json({"taken": taken, "saved": store.saved}))
+
+    async def refuse(request: Request, error: Exception) -> Response:
+        return _text(str(error), 400)
 
     return Starlette(
-        routes=[Route("/", show_page), *(Route(f"/api/{name}", answer, methods=["POST"]) for name in ROUTES)],
+        routes=[
+            Route("/", show_page),
+            Route("/api/kept", kept, methods=["POST"]),
+            Route("/api/keep", keep, methods=["POST"], max_body_size=MOST_RECORD_BYTES),
+            *(Route(f"/api/{name}", answer, methods=["POST"]) for name in ROUTES),
+        ],
         middleware=[
+            Middleware(ReadableRefusals),
             Middleware(TrustedHostMiddleware, allowed_hosts=access.allowed_hosts, www_redirect=False),
             Middleware(OwnPageOnly, token=access.token),
         ],
+        exception_handlers={DudoError: refuse, ClientDisconnect: refuse},
         max_body_size=MOST_BYTES,
     )
 
 
 def run_app(app: Starlette, listener: socket.socket) -> None:
     """Serve until Ctrl-C. Requests are not logged, since they hold the token."""
-    threading.Thread(target=warm_up, daemon=True).start()  # The kernels load while the players are being named.
+    threading.Thread(target=_load_kernels, daemon=True).start()  # while the players are being named
     config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _load_kernels() -> None:
+    from dudo._solve.driver import warm_up
+
+    warm_up()
+
+
+def _json(text: str) -> Response:
+    return Response(text, media_type="application/json", headers=_HEADERS)
 
 
 def _text(text: str, status: int) -> Response:

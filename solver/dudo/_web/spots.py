@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from dudo._game.notation import History
-from dudo._game.situation import Situation
-from dudo._play.advice.advisor import Advisor
+from dudo._play.advice.advisor import Advisor, spot_of
+from dudo._play.advice.choices import ties
 
 
 def spot_fields(advisor: Advisor, history: History, scale: int) -> dict[str, Any]:
     """Play, values and chances of losing no die as `[move, hand]`, in whole numbers of 1 / `scale`."""
-    spot = advisor._spot(Situation.after(advisor.game, history))
+    spot = spot_of(advisor, history)
     # Where every round costs just one player one die, the page works `wins` out from `values`. That halves a file.
     seats = advisor.game.seats
     implied = np.allclose(spot.wins, (spot.values + 1) * (seats - 1) / seats, rtol=0, atol=0.5 / scale)
@@ -25,6 +25,7 @@ def spot_fields(advisor: Advisor, history: History, scale: int) -> dict[str, Any
         "estimated": spot.estimated,
         "play": np.rint(spot.probabilities.T * scale).astype(int),
         "values": np.rint(spot.values.T * scale).astype(int),
+        "ties": ties(spot).T.astype(int),
         "wins": None if implied else np.rint(spot.wins.T * scale).astype(int),
         # Against the likeliest hand. Rounded up, so that zero is kept for hands that never come here.
         "ranges": [np.ceil(each * 10 * scale / (each.max() or 1)).astype(int) for each in spot.beliefs],

@@ -13,6 +13,7 @@ from dudo._play.advice.choices import stake
 def round_tables(game: Game) -> dict[str, Any]:
     """What is legal, which dice count and who loses. The arrays are those of `Bidding`, `Deal` and `payoffs_of`."""
     bidding = bidding_of(game)
+    rights = bidding.raising.rights
     deals = {count: deal_of(game, seat) for seat, count in enumerate(game.dice)}
     return {
         "game": game_to_dict(game),
@@ -26,6 +27,7 @@ def round_tables(game: Game) -> dict[str, Any]:
             [bidding.moves[move] for move in bidding.legal(state)[-2:] if move >= bidding.bids]
             for state in range(len(bidding.next_state))
         ],
+        "may_exact": [rights[seat % len(rights)].exact for seat in range(game.seats)],
         "deals": {
             count: {"hands": deal.hands, "prior": deal.prior, "matches": deal.matches} for count, deal in deals.items()
         },

@@ -1,46 +1,54 @@
-// Advice for one hand, as `dudo advise --json` gives it.
+// Advice for one hand: the fields of `dudo advise --json`, with the move that was drawn and the reason for it.
 
-const NEARLY_ALWAYS = 0.95;
+import { moveTable, RARE_MOVE, sourceNote } from "./board.js";
+import { button, element, heading, hint, instruction, moveLabel, percent } from "./drawing.js";
 
-/** The move and its reason. With `play`, the move is a button that makes it. */
-function adviceCard(advice, play = null) {
-  const [first, ...others] = advice.moves.filter((row, place) => !place || row.probability >= 1 - NEARLY_ALWAYS);
-  const words = [...instruction(first.move), first.bluff && element("em", {}, "bluff")];
-  const mix = others.slice(0, 2).flatMap((row) => [", ", moveLabel(row.move), ` ${percent(row.probability)}`]);
+const MIX_LISTED = 4;
+
+/** How the move was chosen. A user who always made the most played one could be read, and beaten. */
+function mixNote({ moves, source, drawn }) {
+  if (source === "odds") return element("p", { id: "caveat", class: "badge" }, "By the odds, not solved yet");
+  const played = moves.filter(({ move, probability }) => probability >= RARE_MOVE || move === drawn);
+  const share = ({ move, probability }) => element("span", {}, moveLabel(move), ` ${percent(probability)}`);
+  const listed = played.filter(({ move }, place) => place < MIX_LISTED || move === drawn);
+  const more = listed.length < played.length && "…";
+  return played.length > 1 &&
+    element("p", { id: "mix", class: "hint" }, "Drawn from", listed.map(share), more);
+}
+
+/** The drawn move and its reason. With `play`, the move is a button that makes it. */
+export function adviceCard(advice, play = null) {
+  const told = advice.moves.find(({ move }) => move === advice.drawn);
+  const words = [...instruction(told.move), told.bluff && element("em", {}, "bluff")];
+  const attributes = { id: "advised", "data-advised": told.move };
+  const kind = advice.source === "odds" ? "quiet" : "primary";
   return [
     element(
       "div",
       { class: "headline" },
       play
-        ? button({ id: "advised", class: "primary", "data-advised": first.move, click: () => play(first.move) }, words)
-        : element("h2", { id: "advised", "data-advised": first.move }, words),
-      element("span", {}, element("b", {}, percent(first.win)), " to lose no die"),
+        ? button({ ...attributes, class: kind, click: () => play(told.move) }, words)
+        : element("h2", attributes, words),
+      element("span", {}, element("b", {}, percent(told.win)), " to lose no die"),
     ),
-    element("p", { id: "why" }, advice.why),
-    first.probability < NEARLY_ALWAYS &&
-      hint(
-        "Mix it up: ",
-        moveLabel(first.move),
-        ` ${percent(first.probability)} of the time`,
-        mix,
-        others.length > 2 ? ", and more." : ".",
-      ),
+    mixNote(advice),
+    element("p", { id: "why" }, advice.why_drawn),
   ];
 }
 
 /** The figures behind the advice. */
-function adviceFigures(advice, round, marked = null) {
+export function adviceFigures(advice, round, marked = null) {
   const truth = advice.bid_true;
   return [
     heading("The figures"),
     truth &&
-      element(
-        "p",
-        { id: "bid-true", class: "hint" },
-        moveLabel(advice.bids.at(-1).move),
-        ` is true ${percent(truth.own_dice)} of the time from your dice alone, `,
-        `and ${percent(truth.given_bids)} given the bids.`,
-      ),
+    element(
+      "p",
+      { id: "bid-true", class: "hint" },
+      moveLabel(advice.bids.at(-1).move),
+      ` is true ${percent(truth.own_dice)} of the time from your dice alone, `,
+      `and ${percent(truth.given_bids)} given the bids.`,
+    ),
     moveTable(advice.moves, round.units, { marked }),
     hint(sourceNote(advice)),
   ];
@@ -54,9 +62,9 @@ const GRADES = [
   ["Mistake", 0.2],
   ["Blunder", Infinity],
 ];
-const PASSING = ["Best", "Good"];
+export const PASSING = ["Best", "Good"];
 
-function gradeOf(row, round) {
+export function gradeOf(row, round) {
   if (row.within_noise) return "Best";
   return GRADES.find(([, most]) => row.loss <= most * round.stake)[0];
 }

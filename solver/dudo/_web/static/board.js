@@ -1,8 +1,32 @@
 // What the screens share: the board of legal moves, the bids so far, the pad for a hand, and the list of moves.
 
-const RARE_MOVE = 0.005;
+import {
+  button,
+  countOf,
+  diceCount,
+  die,
+  element,
+  faceOf,
+  fold,
+  hint,
+  isBid,
+  largest,
+  moveHue,
+  moveLabel,
+  percent,
+  quantityOf,
+  signed,
+  swatch,
+  upTo,
+} from "./drawing.js";
+import { redraw, useArrowKeys } from "./keyboard.js";
+
+export const RARE_MOVE = 0.005;
 const BOARD_ROWS = 4;
 const UNPLAYED_LISTED = 4;
+const SHORT_NAME = 4; // So many letters always fit.
+const TIES_NOTE =
+  " Tied moves are played, or are worth as much as the mix within the solver's noise: none of them is a mistake.";
 
 /** For each face, the quantities that the board shows: the lowest legal ones, or those that people open with. */
 function boardColumns(round, state, legal, wanted, showAll) {
@@ -25,7 +49,7 @@ function boardColumns(round, state, legal, wanted, showAll) {
 }
 
 /** Writes on a move's button how often it is made. */
-function markTile(grid, move, chance) {
+export function markTile(grid, move, chance) {
   const tile = grid.querySelector(`.tile[data-move="${move}"]`);
   if (!tile || chance < RARE_MOVE) return;
   tile.classList.add("played");
@@ -35,7 +59,7 @@ function markTile(grid, move, chance) {
 }
 
 /** Every legal move as a button. `choices` say how often each is made, if that is known. */
-function board(round, state, choices, play, showAll = false) {
+export function board(round, state, choices, play, showAll = false) {
   const legal = round.legal(state);
   const chances = new Map((choices ?? []).map(({ move, probability }) => [move, probability]));
   const played = (move) => chances.get(move) >= RARE_MOVE;
@@ -47,7 +71,7 @@ function board(round, state, choices, play, showAll = false) {
 
   const columns = boardColumns(round, state, legal.filter(isBid), played, showAll);
   const cells = upTo(largest(columns.map((column) => column.length))).flatMap((row) =>
-    columns.map((column, index) => tile(`${column[row]}x${index + 1}`, [`${column[row]}`, die(index + 1)])),
+    columns.map((column, index) => tile(`${column[row]}x${index + 1}`, [`${column[row]}`, die(index + 1)]))
   );
   const endings = legal.filter((move) => !isBid(move)).map((move) => tile(move, moveLabel(move)));
   const grid = element(
@@ -71,8 +95,17 @@ function board(round, state, choices, play, showAll = false) {
   return holder;
 }
 
+/** One of several names. Where it must be cut, it loses first the beginning that it shares with another. */
+export function nameLabel(name, names) {
+  const sharedWith = (other) => upTo(name.length).find((place) => name[place] !== other[place]) ?? 0;
+  const shared = largest([0, ...names.map(sharedWith)]);
+  const cut = shared < SHORT_NAME ? 0 : name.lastIndexOf(" ", shared - 1) + 1 || shared;
+  const beginning = cut > 0 && element("span", { class: "shared" }, name.slice(0, cut));
+  return element("span", { class: "name", title: name }, beginning, element("span", {}, name.slice(cut)));
+}
+
 /** The moves so far, each under the name of whoever made it. */
-function bidList(moves, nameAt) {
+export function bidList(moves, nameAt) {
   const item = (move, turn) => element("li", {}, element("small", {}, nameAt(turn)), moveLabel(move));
   const list = element("ol", { class: "said", "aria-label": "Bids so far" }, moves.map(item));
   if (!moves.length) list.append(element("li", { class: "none" }, "No bids yet"));
@@ -81,7 +114,7 @@ function bidList(moves, nameAt) {
 }
 
 /** The players in order with their dice, and whose turn it is. */
-function seating(counts, nameAt, toMove) {
+export function seating(counts, nameAt, toMove) {
   return element(
     "ol",
     { class: "seating" },
@@ -91,37 +124,39 @@ function seating(counts, nameAt, toMove) {
         { class: count ? null : "out", "aria-current": place === toMove ? "true" : null },
         element("b", {}, nameAt(place)),
         element("small", {}, count ? diceCount(count) : "out"),
-      ),
+      )
     ),
   );
 }
 
-/** A hand being tapped in. A die that is tapped again is taken back. */
-function handPad(round, size, hand, change) {
-  const held = hand.map((face, place) =>
+/** A hand that is being tapped in. A die that is tapped again is taken back. */
+export function heldDice(size, hand, change) {
+  const held = (face, place) =>
     button(
       { class: "held", "aria-label": `Take back the ${face}`, click: () => change(hand.toSpliced(place, 1)) },
       die(face),
-    ),
-  );
+    );
   const empty = upTo(size - hand.length).map(() => element("span", { class: "held empty" }));
-  const keys = upTo(round.faces).map((index) =>
-    button(
-      { "data-face": index + 1, "data-key": `face-${index}`, click: () => change([...hand, index + 1]) },
-      die(index + 1),
-    ),
+  return useArrowKeys(
+    element("div", { class: "own-dice", role: "group", "aria-label": "Your dice" }, hand.map(held), empty),
   );
-  return [
-    useArrowKeys(element("div", { class: "own-dice", role: "group", "aria-label": "Your dice" }, held, empty)),
-    hand.length < size &&
-      useArrowKeys(element("div", { class: "pad", role: "group", "aria-label": "Add a die", "data-next": "" }, keys)),
-  ];
+}
+
+/** A button for each face, which adds a die to a hand. */
+export function dicePad(faces, add) {
+  const key = (face) =>
+    button({ "data-face": face, "data-key": `face-${face}`, "data-repeats": "pad", click: () => add(face) }, die(face));
+  const keys = upTo(faces).map((index) => key(index + 1));
+  return useArrowKeys(
+    element("div", { class: "pad", role: "group", "aria-label": "Add a die", "data-next": "" }, keys),
+  );
 }
 
 /** The moves with their figures. Of the bids that are not played, only the best few are listed until asked for. */
-function moveTable(choices, units, { marked = null, showAll = false } = {}) {
+export function moveTable(choices, units, { marked = null, showAll = false } = {}) {
   const spare = choices.filter((row) => row.probability < RARE_MOVE && isBid(row.move) && row.move !== marked);
   const hidden = showAll ? [] : spare.sort((a, b) => a.loss - b.loss).slice(UNPLAYED_LISTED);
+  const hasTies = choices.filter((row) => row.within_noise).length > 1;
   const line = (row) =>
     element(
       "tr",
@@ -129,7 +164,12 @@ function moveTable(choices, units, { marked = null, showAll = false } = {}) {
         class: row.move === marked ? "marked" : row.probability < RARE_MOVE ? "unplayed" : null,
         "data-move": row.move,
       },
-      element("td", {}, row.hue && swatch(row), moveLabel(row.move), row.bluff && element("em", {}, "bluff")),
+      element(
+        "td",
+        {},
+        [row.hue && swatch(row), moveLabel(row.move), row.bluff && element("em", {}, "bluff")],
+        hasTies && row.within_noise && element("em", { class: "tied" }, "tied"),
+      ),
       element("td", {}, percent(row.probability)),
       element("td", {}, percent(row.win)),
       element("td", {}, signed(row.value)),
@@ -154,6 +194,7 @@ function moveTable(choices, units, { marked = null, showAll = false } = {}) {
       ` is the average result. ${units} `,
       element("b", {}, "Cost"),
       " is the value given up against the best move listed.",
+      hasTies && TIES_NOTE,
       choices.some((row) => row.estimated) && " ≈ marks a rough figure.",
     ),
   );
@@ -161,7 +202,7 @@ function moveTable(choices, units, { marked = null, showAll = false } = {}) {
 }
 
 /** Where an answer comes from, and how far it can be trusted. */
-function sourceNote({ source, alike, worst_case: worstCase }) {
+export function sourceNote({ source, alike, worst_case: worstCase }) {
   if (alike) {
     const line = alike.join(" ");
     return `These bids are not in the file. This is the answer after ${line}, which ends alike. No proof covers it.`;
@@ -174,7 +215,7 @@ function sourceNote({ source, alike, worst_case: worstCase }) {
   return `Solved and proved: if you always play this way, a perfect opponent gains ${most}, averaged over both seats.`;
 }
 
-const rulesFold = (round) =>
+export const rulesFold = (round) =>
   fold(
     "Rules",
     round.explained.map(([title, text]) => element("p", {}, element("b", {}, `${title}. `), text)),

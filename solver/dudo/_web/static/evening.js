@@ -1,257 +1,248 @@
 // Evening: follow a real game, and advise the user at each of their turns.
 
-function eveningScreen(root) {
-  const work = oneAtATime();
-  let log, evening, round, turn;
-  let answer = {}; // The latest from the server: { progress }, { error }, { advice } or { outcomes }.
+import { adviceCard, adviceFigures } from "./advice.js";
+import { bidList, board, dicePad, heldDice, markTile, nameLabel, rulesFold, seating } from "./board.js";
+import { history, scrollTo } from "./browser.js";
+import {
+  busy,
+  button,
+  byId,
+  columns,
+  countOf,
+  diceCount,
+  element,
+  heading,
+  hint,
+  installDice,
+  isBid,
+  moveLabel,
+  oneAtATime,
+  pageAddress,
+  panel,
+  percent,
+  present,
+  problem,
+  sum,
+} from "./drawing.js";
+import {
+  chairOfMove,
+  currentEvening,
+  describeEntry,
+  readEvening,
+  roundAsked,
+  turnSeed,
+  withEntry,
+} from "./evening_log.js";
+import { outcomeChoices, shownDice, untidyFold } from "./evening_round.js";
+import { formLeftOpen, keepDraft, setupForm } from "./evening_setup.js";
+import { describeRules } from "./forms.js";
+import { keep, recall } from "./kept.js";
+import { redraw } from "./keyboard.js";
+import { toast } from "./notices.js";
+import { ask, askAdvice, knownRound, roundOf } from "./server.js";
+import { styleOf } from "./styles.js";
 
-  const nameOf = (chair) => evening.table.players[chair].name;
-  const chairAt = (step) => evening.round.position.chairs[step % round.seats];
-  const ownSeat = () => evening.round.position.chairs.indexOf(0);
-  const ownRow = () => (ownSeat() < 0 ? -1 : round.findHand(ownSeat(), evening.round.hand));
-  const ownTurn = () => !turn.ending && turn.seat === ownSeat();
+const OUTCOMES_FETCHED = 3;
 
-  function enter(entry) {
-    // One earlier evening stays in the log, so that Undo can bring it back.
-    const kept = entry.fresh
-      ? log.slice(
-          Math.max(
-            0,
-            log.findLastIndex(({ fresh }) => fresh),
-          ),
-        )
-      : log;
-    rewrite([...kept, entry]);
+/** What the advisor needs to know of a position. */
+function advisorAt({ players, risk }, { chairs, game }) {
+  const styles = chairs.map((chair) => chair && styleOf(players[chair]));
+  const others = new Set(styles.filter(Boolean));
+  return { game, against: others.size === 1 ? [...others][0] : styles.map((style) => style || "me"), risk };
+}
+
+/** Has the server solve this round's table, and then the user's duels that may follow it. */
+async function solveAhead(table, position, signal) {
+  await ask("ready", advisorAt(table, position), { signal });
+  for (const later of await ask("ahead", { position }, { signal })) {
+    if (later.chairs.includes(0)) await ask("ready", advisorAt(table, later), { signal });
   }
+}
 
-  function rewrite(entries) {
-    log = entries;
-    keep("evening", log);
+export function eveningScreen(root) {
+  const [work, workAhead] = [oneAtATime(), oneAtATime()];
+  let evening, round, turn; // The last two are null until the server has given the round's rules.
+  let answer = {}; // The latest from the server: { error }, { advice } or { outcomes }.
+  let solvingAhead = null;
+
+  const log = () => recall("evening", []);
+  const nameOf = (chair) => evening.table.players[chair].name;
+  const labelOf = (chair) => nameLabel(nameOf(chair), evening.table.players.map(({ name }) => name));
+  const ownSeat = () => evening.round.position.chairs.indexOf(0);
+  const chairToMove = () => chairOfMove(evening.round, evening.round.moves.length);
+  const hasEnded = () => !evening.round.moves.every(isBid);
+  const diceMissing = () => evening.round.hand.length < evening.round.position.dice[0];
+
+  const rewrite = (entries, options) => keep("evening", entries) && update(options);
+  const enter = (entry) => rewrite(withEntry(log(), entry));
+  const play = (move) => enter({ move });
+
+  function undo() {
+    const [earlier, last] = [log().slice(0, -1), log().at(-1)];
+    if (!keep("evening", earlier)) return;
+    if (!earlier.length) keepDraft({ draft: last.table, correcting: false });
+    toast("Undid ", describeEntry(last, readEvening(earlier)), ".");
     update();
   }
 
-  function undo() {
-    if (log.length === 1) keep("setup", { draft: log[0].table, correcting: false });
-    rewrite(log.slice(0, -1));
+  /** Typing replaces its own last entry, so that Undo takes back the dice shown in one step. */
+  function typeShown(chair, text, hand) {
+    const entry = { shown: { ...evening.round.shown, [chair]: { text, hand } } };
+    rewrite([...(log().at(-1).shown ? log().slice(0, -1) : log()), entry], { typing: true });
   }
 
-  // The buttons stay until the next round's rules arrive, and a second tap must not settle that round too.
-  const settle = (outcome) => evening.round.moves.length > 0 && enter({ outcome });
-  const play = (move) => enter({ move });
-
-  function advisor() {
-    const styles = evening.round.position.chairs.map((chair) => chair && evening.table.players[chair].style);
-    const others = new Set(styles.filter(Boolean));
-    const against = others.size === 1 ? [...others][0] : styles.map((style) => style || "me");
-    return { game: round.game, against, risk: evening.table.risk };
-  }
-
-  function update() {
-    evening = readEvening(log);
-    answer = {};
-    const form = recall("setup", null);
-    if (form || !evening) return work(async () => drawSetup(form ?? { draft: firstTable(), correcting: false }));
-    const { position, moves, hand } = evening.round;
-    if (!position.game) return work(async () => drawWinner());
+  function update({ typing = false } = {}) {
+    [evening, answer] = [currentEvening(), {}];
+    const form = evening ? pageAddress().get("form") : "new";
+    if (form) return work(() => redraw(root, setupForm(evening, form === "correct", closeForm)));
+    if (!evening.round.position.game) return work(drawWinner);
     work(
       async (signal) => {
-        round = await roundOf(position.game);
-        signal.throwIfAborted();
-        turn = round.follow(moves);
-        installDice(round);
-        draw();
-        const options = { signal, report: (progress) => hear({ progress }) };
-        if (turn.ending) {
-          hear({ outcomes: await ask("outcomes", roundAsked(evening.round), options) });
-        } else if (ownTurn() && ownRow() >= 0) {
-          hear({ advice: await askAdvisor("advice", advisor(), { bids: turn.bids, hand }, options) });
-        } else if (ownSeat() >= 0) {
-          await ask("ready", advisor(), options); // Solve while the dice are being rolled.
-          hear({});
+        const { position, leaving } = evening.round;
+        round = leaving === undefined ? knownRound(position.game) : null;
+        if (typing) hear({}); // Drawing the field again would close a phone's keyboard.
+        else draw();
+        if (leaving !== undefined) {
+          const later = await ask("leave", { position, chair: leaving }, { signal });
+          return rewrite([...log().filter((entry) => entry.position || !("left" in entry)), {
+            left: leaving,
+            position: later,
+          }]);
         }
+        if (!round) {
+          round = await roundOf(position.game, signal);
+          draw();
+        }
+        await askAboutTurn(signal);
       },
-      (error) => (byId("card") ? hear({ error: error.message }) : redraw(root, problem(error.message), tools())),
+      (error) => (round ? hear({ error }) : redraw(root, problem(error.message), undoButton(), tools())),
     );
+  }
+
+  async function askAboutTurn(signal) {
+    const { position, hand } = evening.round;
+    if (turn.ending) {
+      const outcomes = await ask("outcomes", roundAsked(evening.round), { signal });
+      hear({ outcomes });
+      // With the next round's rules at hand, it can be entered even if the server goes away.
+      const games = present(outcomes.slice(0, OUTCOMES_FETCHED).map((outcome) => outcome.position.game));
+      return Promise.all(games.map((game) => roundOf(game, signal)));
+    }
+    if (ownSeat() < 0) return;
+    const advisor = advisorAt(evening.table, position);
+    if (solvingAhead !== JSON.stringify(advisor)) workAhead((signal) => solveAhead(evening.table, position, signal));
+    solvingAhead = JSON.stringify(advisor);
+
+    const report = (progress) => redraw(byId("progress"), busy(progress));
+    if (chairToMove() === 0 && !diceMissing()) {
+      const question = { bids: turn.bids, hand, seed: turnSeed(evening) };
+      hear({ advice: await askAdvice(advisor, question, { signal, report, meanwhile: (advice) => hear({ advice }) }) });
+    } else {
+      await ask("ready", advisor, { signal, report });
+    }
+    redraw(byId("progress"));
   }
 
   function hear(news) {
     answer = news;
     redraw(byId("card"), card());
     redraw(byId("figures"), answer.advice && adviceFigures(answer.advice, round));
+    if (answer.advice?.source === "odds") return;
     for (const { move, probability } of answer.advice?.moves ?? []) markTile(byId("moves"), move, probability);
   }
 
-  function openSetup(correcting) {
-    const {
-      table,
-      round: { position },
-    } = evening;
-    const now = table.players.map((player, chair) => ({ ...player, dice: position.dice[chair] }));
-    const first = table.players.map((player, chair) => ({ ...player, dice: table.start[chair] }));
-    keep("setup", {
-      correcting,
-      draft: correcting ? { ...table, players: now, opener: position.opener } : { ...table, players: first },
-    });
+  function closeForm() {
+    history.replaceState(null, "", "#screen=evening");
     update();
+    scrollTo(0, 0);
   }
 
-  function drawSetup({ draft, correcting }) {
-    const close = () => keep("setup", null);
-    async function start(table) {
-      const counts = table.players.map((player) => player.dice);
-      if (!correcting) table.start = counts;
-      const before = evening?.round.position;
-      const same = correcting && `${counts}` === `${before.dice}` && table.opener === before.opener;
-      const question = {
-        dice: counts,
-        opener: table.opener,
-        start: { ...gameOf(table), dice: table.start, palifico: false },
-      };
-      const position = same ? undefined : await ask("start", question);
-      close();
-      enter({ table, position, fresh: !correcting });
-      scrollTo(0, 0);
-    }
-    const save = (changed) => keep("setup", { draft: changed, correcting });
-    const cancel = evening && (() => (close(), update()));
-    redraw(root, setupForm(draft, { correcting, save, start, cancel }));
-  }
-
-  const undoButton = () => button({ id: "undo", class: "quiet", click: undo }, "Undo");
-
+  const undoButton = () => button({ id: "undo", class: "quiet", "data-repeats": "undo", click: undo }, "Undo");
+  const link = (address, text) => element("a", { class: "plain", href: `#${address}` }, text);
   const tools = () =>
     element(
       "div",
       { class: "actions" },
-      button({ class: "plain", click: () => openSetup(true) }, "Correct the table"),
-      element("a", { class: "plain", href: "#screen=review&from=evening" }, "Review the evening"),
-      button({ class: "plain", click: () => openSetup(false) }, "New evening"),
+      link("screen=evening&form=correct", "Correct the table"),
+      link("screen=review&from=evening", "Review the evening"),
+      link("screen=evening&form=new", "New evening"),
     );
 
   function drawWinner() {
     const winner = evening.round.position.chairs[0];
-    redraw(
-      root,
-      panel(
-        { id: "winner" },
-        heading(winner ? `${nameOf(winner)} wins` : "You win!", undoButton()),
-        hint(`After ${countOf(evening.finished.length, "round")}.`),
-        tools(),
-      ),
-    );
+    const title = heading(winner ? `${nameOf(winner)} wins` : "You win!", undoButton());
+    redraw(root, panel({ id: "winner" }, title, hint(`After ${countOf(evening.finished.length, "round")}.`), tools()));
   }
 
   function card() {
-    if (answer.error) return problem(answer.error);
+    if (answer.error) return problem(answer.error.message);
     if (answer.advice) return adviceCard(answer.advice, play);
-    if (turn.ending) return outcomeChoices();
-    const solving = answer.progress && busy(answer.progress);
-    if (ownTurn()) {
-      return [
-        element("h2", {}, turn.standing ? "Your turn" : "You open"),
-        ownRow() < 0 ? [hint("Tap in your dice to get advice."), solving] : solving || busy("Thinking"),
-      ];
+    if (turn?.ending) return outcomeChoices(round, turn, answer.outcomes, nameOf, (outcome) => enter({ outcome }));
+    const { position, hand, moves, leaving } = evening.round;
+    if (leaving !== undefined) return element("h2", {}, `${nameOf(leaving)} leaves`);
+    const ownTitle = moves.length ? "Your turn" : "You open";
+    const othersTitle = `What does ${nameOf(chairToMove())} ${moves.length ? "say" : "open with"}?`;
+    const add = (face) => enter({ hand: [...hand, face] });
+    return [
+      element("h2", {}, diceMissing() ? "Tap in your dice" : chairToMove() ? othersTitle : ownTitle),
+      diceMissing() && dicePad(position.game.faces, add),
+      round && turnHint(),
+    ];
+  }
+
+  function turnHint() {
+    if (!diceMissing() && chairToMove() === 0) return busy("Thinking");
+    if (ownSeat() < 0) {
+      return hint("You are out, so there is no more advice. Go on entering the others' moves, or start a new evening.");
     }
-    const truth = turn.standing && ownRow() >= 0 && percent(round.chanceTrue(ownSeat(), turn)[ownRow()]);
-    return [
-      element("h2", {}, `What does ${nameOf(chairAt(turn.seat))} ${turn.standing ? "say" : "open with"}?`),
-      hint(
-        "Tap it below.",
-        truth && [" From your dice alone, ", moveLabel(turn.standing), ` is true ${truth} of the time.`],
-      ),
-      solving,
-    ];
-  }
-
-  function describeOutcome({ changes }) {
-    const chairsBy = (change) => upTo(changes.length).filter((chair) => changes[chair] === change);
-    const parts = [...new Set(changes)].filter(Boolean).map((change) => {
-      const chairs = chairsBy(change);
-      const verb = (change < 0 ? "lose" : "gain") + (chairs.length === 1 && chairs[0] ? "s" : "");
-      const how = Math.abs(change) === 1 ? "a die" : diceCount(Math.abs(change));
-      return `${listed(chairs.map((chair) => (chair ? nameOf(chair) : "You")))} ${verb} ${how}`;
-    });
-    return parts.join("; ") || "Nobody loses a die";
-  }
-
-  function outcomeChoices() {
-    const choice = (outcome) =>
-      button(
-        { class: "outcome", "data-next": "", click: () => settle(outcome) },
-        element("b", {}, describeOutcome(outcome)),
-        element("small", {}, outcome.when),
-      );
-    return [
-      element("h2", {}, "Who lost?"),
-      hint("Count the ", dice(round.countedFaces(turn.state)), " against ", moveLabel(turn.standing), "."),
-      answer.outcomes ? element("div", { class: "outcomes" }, answer.outcomes.map(choice)) : busy("Counting"),
-    ];
-  }
-
-  function shownDice() {
-    const { position, shown } = evening.round;
-    // Typing replaces its own last entry, so that Undo takes back the dice shown in one step.
-    const typed =
-      (chair) =>
-      ({ target }) => {
-        const row = round.findHand(position.chairs.indexOf(chair), target.value);
-        const hand = round.deal(position.chairs.indexOf(chair)).hands[row];
-        const entry = { shown: { ...evening.round.shown, [chair]: { text: target.value, hand } } };
-        target.ariaInvalid = !hand && target.value !== "";
-        rewrite([...(log.at(-1).shown ? log.slice(0, -1) : log), entry]);
-      };
-    const field = (chair) =>
-      labelled(
-        nameOf(chair),
-        element("input", {
-          "data-key": `shown-${chair}`,
-          value: shown[chair]?.text,
-          "aria-invalid": Boolean(shown[chair]?.text && !shown[chair].hand),
-          inputmode: "decimal",
-          autocomplete: "off",
-          placeholder: diceCount(position.dice[chair]),
-          input: typed(chair),
-        }),
-      );
-    return element(
-      "div",
-      { id: "shown" },
-      hint("If you like, type the dice that were shown, as in 13356. ", "The review can then judge those players too."),
-      element("div", { class: "fields" }, position.chairs.filter((chair) => chair || ownRow() < 0).map(field)),
+    if (round.game.palifico && !turn.standing) return hint(Object.fromEntries(round.explained).Palifico);
+    if (diceMissing()) return hint("Then tap each bid below as it is said.");
+    const row = round.findHand(ownSeat(), evening.round.hand);
+    const truth = turn.standing && percent(round.chanceTrue(ownSeat(), turn)[row]);
+    return hint(
+      "Tap it below.",
+      truth && [" From your dice alone, ", moveLabel(turn.standing), ` is true ${truth} of the time.`],
     );
   }
 
-  function draw() {
-    // Drawing the field that is being typed in would close a phone's keyboard.
-    if (log.at(-1).shown && byId("shown")?.contains(document.activeElement)) return;
+  function tablePanel() {
     const { position, hand, moves } = evening.round;
     const title = present([
       `Round ${evening.finished.length + 1}`,
-      diceCount(round.total),
-      round.game.palifico && "palifico",
+      diceCount(sum(position.dice)),
+      position.palifico && "palifico",
     ]).join(" · ");
-    const change = (faces) => enter({ hand: faces });
-    redraw(
-      root,
+    const rules = element("small", { id: "rules-name" }, describeRules(evening.table));
+    const showsHand = ownSeat() >= 0 && !(hasEnded() && diceMissing());
+    return panel(
+      { id: "table" },
+      element("div", { class: "heading" }, element("div", {}, element("h2", {}, title), rules), undoButton()),
+      seating(position.dice, labelOf, hasEnded() ? null : chairToMove()),
       element(
         "div",
-        { class: "columns" },
-        element(
-          "div",
-          {},
-          panel(
-            { id: "table" },
-            heading(title, undoButton()),
-            seating(position.dice, nameOf, turn.ending ? null : chairAt(turn.seat)),
-            ownSeat() >= 0 && !(turn.ending && ownRow() < 0) && handPad(round, position.dice[0], hand, change),
-            bidList(moves, (step) => nameOf(chairAt(step))),
-          ),
-          panel({ id: "card", "aria-live": "polite" }, card()),
-          panel({ id: "moves" }, turn.ending ? shownDice() : board(round, turn.state, null, play)),
-        ),
-        element("div", {}, panel({ id: "figures" }), tools(), rulesFold(round)),
+        { class: "in-play" },
+        showsHand && heldDice(position.dice[0], hand, (faces) => enter({ hand: faces })),
+        bidList(moves, (step) => labelOf(chairOfMove(evening.round, step))),
       ),
     );
+  }
+
+  function movesPanel() {
+    if (!round) return busy("Waiting for the server");
+    return turn.ending ? shownDice(round, evening.round, nameOf, typeShown) : board(round, turn.state, null, play);
+  }
+
+  function draw() {
+    const { position, moves } = evening.round;
+    turn = round?.follow(moves);
+    installDice(round ?? position.game);
+    const left = [
+      tablePanel(),
+      panel({ id: "card", class: hasEnded() ? "panel" : "panel steady", "aria-live": "polite" }, card()),
+      panel({ id: "moves" }, movesPanel(), element("div", { id: "progress" })),
+      round && !turn.ending && untidyFold(round, turn, position, nameOf, enter),
+    ];
+    redraw(root, columns(left, [panel({ id: "figures" }), tools(), round && rulesFold(round)]));
   }
 
   /** Digits add a die to the hand. */
@@ -261,9 +252,15 @@ function eveningScreen(root) {
   }
 
   function show() {
-    log = recall("evening", []);
+    const form = formLeftOpen();
+    if (form) history.pushState(null, "", `#screen=evening&form=${form}`);
     update();
   }
 
-  return { show, onKey, leave: () => work() };
+  function leave() {
+    work();
+    workAhead();
+  }
+
+  return { show, onKey, leave, shows: ["evening", "styles"] };
 }

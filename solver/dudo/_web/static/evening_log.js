@@ -1,36 +1,84 @@
 // An evening is a list of what was entered, so Undo drops the last entry and a reload reads the list again.
-//   { table, position, fresh }   the players and rules; `fresh` starts a new evening
-//   { hand } { move } { shown }  the round in play
-//   { outcome }                  how it ended, with the next position
+//   { table, position, fresh, seed }   a new evening: its players and rules, and the seed that its moves are drawn by
+//   { table, position, goesOn }        a correction; `goesOn` is what stays of the round in play
+//   { hand } { move, by } { shown }    the round in play; `by` is the chair that ends it out of turn
+//   { outcome }                        how it ended, with the next position
+//   { left, position }                 the chair that leaves; the position follows when the server has given it
 // Players keep their chair all evening, and chair 0 is the user's.
 
-const emptyRound = (position) => ({ position, hand: [], moves: [], shown: {} });
+import { moveLabel } from "./drawing.js";
+import { recall, sayOnce } from "./kept.js";
 
-function readEvening(log) {
+const SEEDS_A_ROUND = 1000; // more than a round has turns
+
+export function readEvening(log) {
   let evening = null;
-  for (const { table, position, fresh, hand, move, shown, outcome } of log) {
-    if (fresh) evening = { finished: [] };
+  function deal(position) {
+    evening.round = { position, hand: [], moves: [], shown: {} };
+    evening.deals += 1;
+  }
+  for (const { table, position, fresh, seed, goesOn, hand, move, by, shown, outcome, left } of log) {
+    if (fresh) evening = { finished: [], seed, deals: 0 };
     if (table) evening.table = table;
-    if (position) evening.round = emptyRound(position);
+    if (goesOn) evening.round = { ...goesOn, position };
+    else if (position) deal(position);
+    else if (left !== undefined) evening.round.leaving = left;
     if (hand) evening.round.hand = hand;
-    if (move) evening.round.moves.push(move);
+    if (move) Object.assign(evening.round, { moves: [...evening.round.moves, move], caller: by });
     if (shown) evening.round.shown = shown;
     if (outcome) {
       evening.finished.push({ ...evening.round, outcome });
-      evening.round = emptyRound(outcome.position);
+      deal(outcome.position);
     }
   }
   return evening;
 }
 
+/** The evening in play, if there is one that can be read. */
+export function currentEvening() {
+  try {
+    return readEvening(recall("evening", []));
+  } catch {
+    sayOnce("the evening that was kept cannot be read, so a new one has to be started");
+    return null;
+  }
+}
+
+/** The log with one more entry. One earlier evening stays in it, so that Undo can bring that back. */
+export function withEntry(log, entry) {
+  if (!entry.fresh) return [...log, entry];
+  const lastStart = log.findLastIndex((each) => each?.fresh);
+  return [...(currentEvening() ? log.slice(lastStart) : []), entry];
+}
+
+/** The seed of the present turn. It is the same after a reload or an Undo, and in every browser. */
+export const turnSeed = ({ seed, deals, round }) => seed + SEEDS_A_ROUND * deals + round.moves.length;
+
+/** The chair that made a round's move. */
+export function chairOfMove({ position: { chairs }, moves, caller }, step) {
+  return (step === moves.length - 1 ? caller : null) ?? chairs[step % chairs.length];
+}
+
+/** What an entry did to the evening before it, in words that follow "Undid". */
+export function describeEntry({ fresh, table, hand, move, by, shown, outcome, left }, before) {
+  if (fresh) return "the start of the evening";
+  if (table) return "the correction of the table. The players keep their styles";
+  if (hand) return "the last change to your dice";
+  if (shown) return "the dice that were shown";
+  if (outcome) return `the end of round ${before.finished.length + 1}`;
+  const chair = left ?? by ?? chairOfMove(before.round, before.round.moves.length);
+  return [chair ? `${before.table.players[chair].name}'s ` : "your ", move ? moveLabel(move) : "leaving"];
+}
+
 /** A round as the server reads it. `hands` are those that are wholly known, by chair. */
-function roundAsked({ position, moves, hand, shown }) {
+export function roundAsked({ position, moves, hand, shown, caller, outcome }) {
   const hands = Object.fromEntries(Object.entries(shown).map(([chair, typed]) => [chair, typed.hand]));
-  return { position, moves, hands: hand.length && hand.length === position.dice[0] ? { ...hands, 0: hand } : hands };
+  if (hand.length && hand.length === position.dice[0]) hands[0] = hand;
+  return { position, moves, hands, caller, count: outcome?.count, changes: outcome?.changes };
 }
 
 /** The names and the rounds that have moves, for the server to write as notes. */
-const eveningRounds = ({ table, finished, round }) => ({
+export const eveningRounds = ({ table, finished, round }) => ({
   names: table.players.map(({ name }) => name),
   rounds: [...finished, round].filter(({ moves }) => moves.length).map(roundAsked),
 });

@@ -1,18 +1,47 @@
 // The explorer. The address after # names the spot and the hands, so links, reloading and Back all work alike.
 
+import { board, moveTable, RARE_MOVE, sourceNote } from "./board.js";
+import { document, history } from "./browser.js";
+import {
+  busy,
+  button,
+  byId,
+  dice,
+  diceCount,
+  element,
+  fold,
+  heading,
+  hint,
+  installDice,
+  moveLabel,
+  oneAtATime,
+  pageAddress,
+  panel,
+  percent,
+  present,
+  problem,
+  select,
+  sentence,
+  upTo,
+} from "./drawing.js";
+import { handGrid, legend, rangePicture, showdownPicture } from "./hands.js";
+import { redraw } from "./keyboard.js";
+import { normalised, readSpot } from "./round.js";
+
 /**
  * `source` is a file or a server:
- *   round(address)     the Round that the address names
- *   spot(round, turn, address, report)   the spot there; `report` hears of progress
- *   keys               the parts of the address that are the source's own
+ *   round(address, signal)                 the Round that the address names
+ *   spot(round, turn, address, options)    the spot there; `options.report` hears of progress
+ *   table(address)                         the parts of an address that name the source's table
  */
-function explorer(root, source) {
+export function explorer(root, source) {
   const work = oneAtATime();
   const view = {
     line: [], // The moves in the strip, which keeps later ones after a step back.
     round: null,
     turn: null,
-    spot: null, // Null while it is being solved.
+    spot: null, // While it is being solved, null at first, and then the answer by the odds.
+    progress: null,
     hands: [], // The row of the hand picked for each seat, or null.
     mistyped: false,
     only: null, // The one move that the grid shows, if any.
@@ -21,7 +50,8 @@ function explorer(root, source) {
   const strip = element("ol", { id: "strip" });
   const link = element("a", { id: "link", href: "#", click: copyLink }, "Copy link");
   const warning = element("div", { id: "warning", class: "warning", role: "status", hidden: "" });
-  const find = element("input", { id: "find", size: 9, inputmode: "decimal", autocomplete: "off", input: findTyped });
+  const typing = { inputmode: "decimal", autocomplete: "off", input: findTyped, change: findTyped };
+  const find = element("input", { id: "find", size: 9, ...typing });
   const orders = [
     ["dice", "by dice"],
     ["move", "by move"],
@@ -54,16 +84,19 @@ function explorer(root, source) {
   const made = () => [...view.turn.bids, ...present([view.turn.ending])];
   const picked = () => view.hands[view.turn.seat];
   const facesOf = (seat) => view.round.deal(seat).hands[view.hands[seat]];
+  /** The bids that the spot's figures go by, in words. */
+  const basis = () => (view.spot.alike ? `the similar bids ${view.spot.alike.join(" ")}` : "the bids");
 
   /** `hand` is that of the seat to move, and `hand0`, `hand1`... are those kept for the other seats. */
   function address(moves) {
-    const now = new URLSearchParams(location.hash.slice(1));
-    const own = source.keys.filter((key) => now.has(key)).map((key) => `${key}=${encodeURIComponent(now.get(key))}`);
+    const own = `${new URLSearchParams(source.table(pageAddress()))}`;
     const mover = view.round.follow(moves).seat;
     const hands = view.hands.map((hand, seat) => hand !== null && `hand${seat === mover ? "" : seat}=${facesOf(seat)}`);
-    return `#${present([own, `bids=${moves}`, hands])
-      .join("&")
-      .replaceAll("%2C", ",")}`;
+    return `#${
+      present([own, `bids=${moves}`, hands])
+        .join("&")
+        .replaceAll("%2C", ",")
+    }`;
   }
 
   function play(move) {
@@ -87,9 +120,13 @@ function explorer(root, source) {
     find.value = picked() === null ? "" : facesOf(view.turn.seat).join(view.round.faces < 10 ? "" : " ");
   }
 
-  function findTyped() {
-    const hand = view.round.findHand(view.turn.seat, find.value);
-    view.mistyped = hand < 0 && find.value.trim() !== "";
+  /** Too few dice are no fault until the field is left. */
+  function findTyped({ type }) {
+    const { round, turn } = view;
+    const hand = round.findHand(turn.seat, find.value);
+    const mistyped = type === "change" ? find.value.trim() !== "" : !round.beginsHand(turn.seat, find.value);
+    if (type === "change" && (hand >= 0 || mistyped === view.mistyped)) return; // Drawing would swallow the next tap.
+    view.mistyped = hand < 0 && mistyped;
     pick(hand < 0 ? null : hand, true);
   }
 
@@ -147,22 +184,19 @@ function explorer(root, source) {
       element("h2", { id: "turn" }, title),
       caveat && element("span", { id: "caveat", class: "badge" }, caveat),
     );
-    const waiting = !spot && busy("Solving");
+    const waiting = (!spot || view.progress) && busy(view.progress ?? "Solving");
     if (turn.ending) {
       const back = button({ class: "plain", "data-next": "", click: () => stepTo(turn.bids.length) }, "Take it back");
-      const known = view.hands.some((hand) => hand !== null) ? "the bids and the hands that you picked" : "the bids";
-      const basis =
-        spot &&
-        hint(
-          spot.source === "odds"
-            ? "The round is over. The bids are taken to tell nothing."
-            : `The round is over. Going by ${known}:`,
-        );
-      return redraw(parts.board, top, waiting, basis, spot && showdownPicture(round, turn, rangesAtShowdown()), back);
+      const picks = view.hands.some((hand) => hand !== null) ? " and the hands that you picked" : "";
+      const goingBy = spot &&
+        (spot.source === "odds" ? "The bids are taken to tell nothing." : `Going by ${basis()}${picks}:`);
+      const showdown = spot &&
+        [hint(`The round is over. ${goingBy}`), showdownPicture(round, turn, rangesAtShowdown())];
+      return redraw(parts.board, top, waiting, showdown, back);
     }
     const whose = picked() === null ? "all hands together make" : [dice(facesOf(turn.seat)), " makes"];
-    const about =
-      waiting || element("p", { id: "whose", class: "hint" }, "How often ", whose, " each move. Pick one to go on.");
+    const about = waiting ||
+      element("p", { id: "whose", class: "hint" }, "How often ", whose, " each move. Pick one to go on.");
     redraw(parts.board, top, about, board(round, turn.state, spot?.choices(picked()), play));
   }
 
@@ -192,7 +226,6 @@ function explorer(root, source) {
     }
     if (!spot) return redraw(parts.values);
     const truth = turn.standing && round.chanceTrue(turn.seat, turn, spot.ranges);
-    const basis = spot.source === "odds" ? "By the odds, " : "Given the bids, ";
     redraw(
       parts.values,
       element(
@@ -202,11 +235,13 @@ function explorer(root, source) {
       ),
       hint(
         truth && [
-          basis,
+          spot.source === "odds" ? "By the odds, " : `Given ${basis()}, `,
           moveLabel(turn.standing),
           ` is true ${percent(hand === null ? spot.average(truth) : truth[hand])} of the time. `,
         ],
-        hand === null && "The figures are averages, as if every hand made that move.",
+        hand === null &&
+          "The figures are averages, as if every hand made that move, so one that suits only some hands looks costly. " +
+            "A tie is marked if it holds for most hands. Pick a hand to see its own figures.",
       ),
       moveTable(spot.choices(hand), spot.units ?? round.units),
       hint(sourceNote(spot)),
@@ -215,25 +250,28 @@ function explorer(root, source) {
 
   function drawHands() {
     if (!view.spot) return redraw(parts.hands);
-    const settings = { only: view.only, order: order.value, scaled: scaled.checked };
+    const options = { only: view.only, order: order.value, scaled: scaled.checked };
     const scrolled = byId("hands")?.scrollTop ?? 0;
-    redraw(parts.hands, legend(view.spot, view.only, isolate), handGrid(view.spot, picked(), settings, pickInGrid));
+    redraw(parts.hands, legend(view.spot, view.only, isolate), handGrid(view.spot, picked(), options, pickInGrid));
     byId("hands").scrollTop = scrolled;
   }
 
   function drawRanges() {
-    const basis = view.spot?.source === "odds" ? "From a fair roll" : "Given the bids";
+    const given = view.spot && (view.spot.source === "odds" ? "From a fair roll" : `Given ${basis()}`);
     redraw(
       parts.ranges,
       view.spot && [
-        hint(`${basis}: the average number of each face, then the likeliest hands.`),
+        hint(`${given}: the average number of each face, then the likeliest hands.`),
         ...view.spot.ranges.map((range, seat) => rangePicture(view.round, seat, range)),
       ],
     );
   }
 
   function report(progress) {
-    parts.board.querySelector(".busy")?.replaceChildren(progress);
+    view.progress = progress;
+    if (view.spot) return parts.board.querySelector(".busy").replaceChildren(progress);
+    view.spot = readSpot(view.round, view.turn.seat, view.round.spotByOdds(view.turn));
+    draw();
   }
 
   function draw() {
@@ -264,27 +302,30 @@ function explorer(root, source) {
       return hand < 0 ? null : hand;
     });
     const before = view.round === round ? view.line : [];
-    Object.assign(view, { round, turn, hands, spot: null, only: null });
+    Object.assign(view, { round, turn, hands, spot: null, progress: null, only: null });
     view.line = made().every((move, depth) => move === before[depth]) ? before : made();
     return faults;
   }
 
-  function show() {
-    const asked = new URLSearchParams(location.hash.slice(1));
+  /** After a change of table, bids and hands that are no longer possible go without a warning. */
+  function show({ tableChanged = false } = {}) {
+    const asked = pageAddress();
     delete document.body.dataset.bids;
     work(
       async (signal) => {
-        const round = await source.round(asked);
+        const round = await source.round(asked, signal);
         signal.throwIfAborted();
         installDice(round);
-        warn(readAddress(asked, round));
+        const faults = readAddress(asked, round);
+        warn(tableChanged ? [] : faults);
+        if (tableChanged || !faults.length) history.replaceState(null, "", address(made()));
         panels.hidden = false;
         showPickedInFind();
         // A stored answer comes before anyone could see the wait, and drawing twice would only flicker.
         const slow = setTimeout(() => signal.aborted || draw(), 80);
         const stored = await source.spot(round, view.turn, asked, { signal, report }).finally(() => clearTimeout(slow));
         signal.throwIfAborted();
-        view.spot = readSpot(round, view.turn.seat, stored);
+        Object.assign(view, { spot: readSpot(round, view.turn.seat, stored), progress: null });
         draw();
         document.body.dataset.bids = made().join(" ");
       },
@@ -308,7 +349,7 @@ function explorer(root, source) {
   return { show, onKey, leave: () => work() };
 }
 
-const explorerKeys = () =>
+export const explorerKeys = () =>
   fold(
     "Keys",
     element(

@@ -1,6 +1,9 @@
 // Choosing a table. A table is { dice, rules, house, faces, palifico, against, risk }, and `house` holds the fields
 // that differ from the preset `rules`.
 
+import { element, fold, labelled, select, sentence, tickBox, upTo } from "./drawing.js";
+import { settings } from "./server.js";
+
 const FIELD_NAMES = {
   wild: "The wild face",
   raises: "How a bid is raised",
@@ -27,9 +30,15 @@ const FIELD_NAMES = {
 
 const inWords = (name) => name.replaceAll(/[-_]/g, " ");
 const rulesOf = ({ rules, house }) => ({ preset: rules, ...house });
-const gameOf = (table) => ({ dice: table.dice, rules: rulesOf(table), faces: table.faces, palifico: table.palifico });
+export const ruleOf = (table, name) => table.house[name] ?? settings.presets[table.rules]?.[name];
+export const gameOf = (table) => ({
+  dice: table.dice,
+  rules: rulesOf(table),
+  faces: table.faces,
+  palifico: table.palifico,
+});
 
-function styleSelect(attributes, chosen, extra = []) {
+export function styleSelect(attributes, chosen, extra = []) {
   const names = new Set([...settings.styles, ...extra, chosen]);
   const label = (name) => (name === "people" ? "typical" : name.includes("=") ? name : inWords(name));
   return select(
@@ -45,27 +54,27 @@ function houseField(table, name, { choices, least }, changed) {
     const { [name]: _, ...others } = table.house;
     changed({ house: value === preset ? others : { ...others, [name]: value } });
   };
-  const value = table.house[name] ?? preset;
+  const value = ruleOf(table, name);
   const attributes = { "data-key": name, name };
   const label = (choice) => ({ true: "yes", false: "no" })[choice] ?? inWords(`${choice}`);
   const control = choices
     ? select(
-        { ...attributes, change: ({ target }) => set(choices[target.value]) },
-        choices.map((choice, place) => [place, label(choice)]),
-        choices.indexOf(value),
-      )
+      { ...attributes, change: ({ target }) => set(choices[target.value]) },
+      choices.map((choice, place) => [place, label(choice)]),
+      choices.indexOf(value),
+    )
     : element("input", {
-        ...attributes,
-        type: "number",
-        min: least,
-        value,
-        change: ({ target }) => set(Number(target.value)),
-      });
+      ...attributes,
+      type: "number",
+      min: least,
+      value,
+      change: ({ target }) => set(Number(target.value)),
+    });
   return element("label", { class: "house" }, element("span", {}, FIELD_NAMES[name] ?? inWords(name)), control);
 }
 
 /** The preset, the faces and the house rules. `changed` gets the fields of the table that change. */
-function rulesFields(table, changed) {
+export function rulesFields(table, changed) {
   const presets = Object.keys(settings.presets).map((name) => [name, name]);
   const faces = upTo(settings.most_faces - 1).map((index) => [index + 2, `${index + 2}`]);
   return [
@@ -85,16 +94,17 @@ function rulesFields(table, changed) {
         table.faces,
       ),
     ),
+    element("p", { id: "rules-in-brief", class: "hint" }, sentence(settings.presets_in_brief[table.rules])),
     fold(
       "House rules",
       Object.keys({ ...FIELD_NAMES, ...settings.fields }).map((name) =>
-        houseField(table, name, settings.fields[name], changed),
+        houseField(table, name, settings.fields[name], changed)
       ),
     ),
   ];
 }
 
-function riskField(risk, changed) {
+export function riskField(risk, changed) {
   const labels = new Map([
     [0, "Take no risk"],
     [0.05, "Press a little (risk 0.05)"],
@@ -105,13 +115,12 @@ function riskField(risk, changed) {
   return labelled("When two are left", select({ "data-key": "risk", change }, [...labels], risk));
 }
 
-function describeRules({ rules, house, faces }) {
+export function describeRules({ rules, house, faces }) {
   return `${rules} rules${Object.keys(house).length ? ", changed" : ""}${faces === 6 ? "" : `, ${faces} faces`}`;
 }
 
 /** One line that names the table, and unfolds to change it. */
-function tableFold(table, changed) {
-  const hasPalifico = table.house.palifico ?? settings.presets[table.rules]?.palifico;
+export function tableFold(table, changed) {
   const typed = ({ target }) => changed({ dice: target.value, palifico: false });
   const made = fold(
     "Table",
@@ -128,18 +137,8 @@ function tableFold(table, changed) {
         ),
       ),
       riskField(table.risk, changed),
-      (hasPalifico || table.palifico) &&
-        element(
-          "label",
-          {},
-          element("input", {
-            type: "checkbox",
-            "data-key": "palifico",
-            checked: flag(table.palifico),
-            change: ({ target }) => changed({ palifico: target.checked }),
-          }),
-          " Palifico round",
-        ),
+      (ruleOf(table, "palifico") || table.palifico) &&
+        tickBox("Palifico round", table.palifico, (palifico) => changed({ palifico })),
       rulesFields(table, changed),
     ),
   );
@@ -149,7 +148,7 @@ function tableFold(table, changed) {
 }
 
 /** What the advisor needs to know of a table. A list of styles is for tables of its own length. */
-function advisorOf(table, round) {
+export function advisorOf(table, round) {
   const styles = table.against.split(",");
   const against = styles.length === 1 ? styles[0] : styles.length === round.seats ? styles : "people";
   return { game: round.game, against, risk: table.risk };

@@ -1,10 +1,29 @@
 // The explorer's pictures: the grid of hands, each seat's likely hands, and the showdown.
 
+import { RARE_MOVE } from "./board.js";
+import {
+  button,
+  dice,
+  die,
+  element,
+  faceHue,
+  hint,
+  largest,
+  moveLabel,
+  paint,
+  percent,
+  quantityOf,
+  sum,
+  swatch,
+  upTo,
+} from "./drawing.js";
+import { useArrowKeys } from "./keyboard.js";
+
 const MOST_HANDS_DRAWN = 500;
 const LIKELIEST_HANDS = 6;
 
 /** The moves that are played, as buttons that each show one move alone. */
-function legend(spot, only, isolate) {
+export function legend(spot, only, isolate) {
   const shown = spot.moves.filter((move) => move.share >= RARE_MOVE);
   return element(
     "div",
@@ -15,7 +34,7 @@ function legend(spot, only, isolate) {
         swatch(move),
         moveLabel(move.move),
         element("span", {}, ` ${percent(move.share)}`),
-      ),
+      )
     ),
   );
 }
@@ -33,7 +52,7 @@ function handsInOrder(spot, order) {
   return drawn.sort((a, b) => place(a) - place(b));
 }
 
-function handGrid(spot, picked, { only, order, scaled }, pick) {
+export function handGrid(spot, picked, { only, order, scaled }, pick) {
   const likeliest = largest(spot.range);
   const cell = (hand) => {
     const played = spot.moves.filter((move) => move.play[hand] >= RARE_MOVE);
@@ -75,20 +94,20 @@ function handGrid(spot, picked, { only, order, scaled }, pick) {
   ];
 }
 
-function rangePicture(round, seat, range) {
+export function rangePicture(round, seat, range) {
   const { hands } = round.deal(seat);
   const counts = new Array(round.faces).fill(0);
   hands.forEach((hand, index) => hand.forEach((face) => (counts[face - 1] += range[index])));
   // The scale leaves room above an even spread, so that a seat that has shown nothing looks flat and low.
   const tallest = Math.max(largest(counts), (2.5 * round.dice[seat]) / round.faces);
-  const bars = counts.map((count, index) =>
+  const columns = counts.map((count, index) =>
     element(
       "div",
       {},
       count.toFixed(1),
       element("i", { style: `--hue: ${faceHue(index + 1)}; height: ${(count / tallest) * 1.8}rem` }),
       die(index + 1),
-    ),
+    )
   );
   const likeliest = hands
     .map((_, hand) => hand)
@@ -100,13 +119,13 @@ function rangePicture(round, seat, range) {
     "div",
     { class: "range" },
     element("h3", {}, `Seat ${seat}`),
-    element("div", { class: "counts" }, bars),
+    element("div", { class: "counts" }, columns),
     element("ol", { class: "likeliest" }, likeliest),
   );
 }
 
 /** Who is likely to lose once the round has ended, when the seats hold `ranges`. */
-function showdownPicture(round, { state, standing, bidder, ending }, ranges) {
+export function showdownPicture(round, { state, standing, bidder, ending }, ranges) {
   const chances = round.countChances(state, ranges);
   const chanceThat = (holds) => sum(chances.filter((_, count) => holds(count)));
   const change = (seat, count) => round.settled("changes", bidder, standing, ending, count)[seat];
@@ -124,7 +143,7 @@ function showdownPicture(round, { state, standing, bidder, ending }, ranges) {
       element("b", {}, percent(chance)),
     );
   const holds = (count) => (ending === "call" ? count >= quantityOf(standing) : count === quantityOf(standing));
-  const bars = chances.map(
+  const columns = chances.map(
     (chance, count) =>
       chance >= 0.005 &&
       element(
@@ -146,6 +165,6 @@ function showdownPicture(round, { state, standing, bidder, ending }, ranges) {
       moveLabel(standing),
       ending === "call" ? " true." : " exact.",
     ),
-    element("div", { class: "counts" }, bars),
+    element("div", { class: "counts" }, columns),
   ];
 }

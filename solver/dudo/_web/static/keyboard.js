@@ -1,5 +1,8 @@
 // The keyboard. A grid of buttons is one stop for Tab, and the arrow keys move within it.
 
+import { document } from "./browser.js";
+import { present } from "./drawing.js";
+
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 function setTabStop(grid, chosen) {
@@ -22,7 +25,7 @@ function neighbour(buttons, from, [across, down]) {
 }
 
 /** Makes a group of buttons one stop for Tab, at `first` or else at its first button. */
-function useArrowKeys(grid, first = null) {
+export function useArrowKeys(grid, first = null) {
   setTabStop(grid, first ?? grid.querySelector("button:enabled"));
   grid.addEventListener("focusin", (event) => setTabStop(grid, event.target));
   grid.addEventListener("keydown", (event) => {
@@ -41,19 +44,21 @@ function useArrowKeys(grid, first = null) {
  * Replaces what is in `parent`, and keeps the keyboard's place: on the control with the same id or `data-key`, or
  * else on the one marked `data-next`.
  */
-function redraw(parent, ...children) {
+export function redraw(parent, ...children) {
   const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+  const byKeyboard = focused?.matches(":focus-visible");
   parent.replaceChildren(...present(children));
   if (!focused) return;
   const keyOf = (control) => control.id || control.dataset.key;
   const usable = [...parent.querySelectorAll(":is(button, input, select, textarea):enabled, summary, a")];
   const same = keyOf(focused) && usable.find((control) => keyOf(control) === keyOf(focused));
+  if (!same && !byKeyboard) return; // After a tap, the focus in a field would open a phone's keyboard.
   const next = same || parent.querySelector('[data-next]:enabled, [data-next] [tabindex="0"]') || usable[0];
   next?.focus({ preventScroll: true });
 }
 
 /** Whether a key is meant for the page, and not for a text field or the browser. AltGr types [ on many keyboards. */
-const isShortcut = (event) =>
+export const isShortcut = (event) =>
   !event.target.matches("input:not([type=checkbox]), select, textarea") &&
   !event.metaKey &&
   event.ctrlKey === event.altKey;

@@ -1,8 +1,15 @@
 // The offline page: the explorer, on the spots that offline.py stored. Each is inflated only when it is shown.
 
+import { rulesFold } from "./board.js";
+import { byId, element } from "./drawing.js";
+import { explorer, explorerKeys } from "./explore.js";
+import { isShortcut } from "./keyboard.js";
+import { Round } from "./round.js";
+import { ignoreDoubleTaps } from "./taps.js";
+
 const data = JSON.parse(byId("data").textContent);
 
-async function inflate(base64) {
+function inflate(base64) {
   const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
@@ -25,8 +32,8 @@ function lineAlike(round, { bids, seat, state }) {
 }
 
 const screen = explorer(byId("screen"), {
-  keys: [],
-  round: async () => storedRound,
+  table: () => ({}),
+  round: () => storedRound,
   async spot(round, turn) {
     const key = turn.bids.join(" ");
     const alike = Object.hasOwn(data.spots, key) ? null : lineAlike(round, turn);
@@ -41,5 +48,6 @@ byId("about").append(
   rulesFold(storedRound),
 );
 addEventListener("keydown", (event) => isShortcut(event) && screen.onKey(event));
-addEventListener("hashchange", screen.show);
+addEventListener("hashchange", () => screen.show());
+ignoreDoubleTaps();
 screen.show();

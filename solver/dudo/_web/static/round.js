@@ -1,8 +1,10 @@
 // One round's rules, looked up in the tables that tables.py wrote, and the odds that follow from them.
 
+import { faceOf, isBid, largest, paintMoves, quantityOf, sum, upTo } from "./drawing.js";
+
 const ENDINGS = ["call", "exact"];
 
-class Round {
+export class Round {
   constructor(tables) {
     Object.assign(this, tables);
     this.seats = this.dice.length;
@@ -14,16 +16,24 @@ class Round {
     return this.deals[this.dice[seat]];
   }
 
-  /** The row of a hand given as faces or typed as 13356 or 1 3 3 5 6, in any order; -1 if the seat cannot hold it. */
+  /** The faces in a hand typed as 13356 or 1 3 3 5 6, or null if there is anything else in it. */
+  typedFaces(text) {
+    if (/[^\d\s,.;-]/.test(text)) return null;
+    const runTogether = this.faces < 10 && /^\s*\d+\s*$/.test(text);
+    return (text.match(runTogether ? /\d/g : /\d+/g) ?? []).map(Number);
+  }
+
+  /** The row of a hand given as faces or typed, in any order; -1 if the seat cannot hold it. */
   findHand(seat, hand) {
-    let faces = hand;
-    if (typeof hand === "string") {
-      if (/[^\d\s,.;-]/.test(hand)) return -1;
-      const runTogether = this.faces < 10 && /^\s*\d+\s*$/.test(hand);
-      faces = (hand.match(runTogether ? /\d/g : /\d+/g) ?? []).map(Number);
-    }
-    const wanted = [...faces].sort((a, b) => a - b).join();
+    const faces = typeof hand === "string" ? this.typedFaces(hand) : hand;
+    const wanted = faces?.toSorted((a, b) => a - b).join();
     return this.deal(seat).hands.findIndex((each) => each.join() === wanted);
+  }
+
+  /** Whether typing on could make this text a hand. */
+  beginsHand(seat, text) {
+    const faces = this.typedFaces(text);
+    return faces !== null && faces.length <= this.dice[seat] && faces.every((face) => face && face <= this.faces);
   }
 
   /** The bidding state after a bid, or -1 if the bid is illegal. */
@@ -87,7 +97,7 @@ class Round {
       ranges.map((range, each) => (each === seat ? null : range)),
     );
     const byOwnCount = upTo(this.dice[seat] + 1).map((own) =>
-      sum(others.map((chance, count) => chance * score(own + count))),
+      sum(others.map((chance, count) => chance * score(own + count)))
     );
     return this.deal(seat).matches[this.count_row[state]].map((own) => byOwnCount[own]);
   }
@@ -130,20 +140,21 @@ class Round {
   }
 }
 
-const normalised = (weights) => {
+export const normalised = (weights) => {
   const total = sum(weights);
   return total ? weights.map((weight) => weight / total) : null;
 };
 
 /** A spot as spots.py or `spotByOdds` gives it, ready to draw. Each of its moves holds one number a hand. */
-function readSpot(round, seat, stored) {
+export function readSpot(round, seat, stored) {
   const fractions = (numbers) => numbers.map((number) => number / stored.scale);
   const ranges = stored.ranges.map((weights, each) => normalised(weights) ?? round.deal(each).prior);
   const average = (numbers) => sum(numbers.map((number, hand) => number * ranges[seat][hand]));
   const moves = stored.moves.map((move, column) => {
     const [play, value] = [fractions(stored.play[column]), fractions(stored.values[column])];
     const win = stored.wins ? fractions(stored.wins[column]) : value.map((each) => (each + 1) * (1 - 1 / round.seats));
-    return { move, play, value, win, share: average(play), estimated: stored.estimated?.includes(move) };
+    const [ties, estimated] = [stored.ties?.[column], stored.estimated?.includes(move)];
+    return { move, play, value, win, ties, estimated, share: average(play) };
   });
   paintMoves(moves);
 
@@ -155,6 +166,7 @@ function readSpot(round, seat, stored) {
       probability: read(move.play),
       value: read(move.value),
       win: read(move.win),
+      within_noise: move.ties && read(move.ties) >= 0.5,
     }));
     const best = largest(rows.map((row) => row.value));
     for (const row of rows) row.loss = best - row.value;

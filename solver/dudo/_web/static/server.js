@@ -1,77 +1,97 @@
-// Asking the server, and what the browser keeps between visits.
+// Asking the server.
 
-const settings = JSON.parse(byId("data").textContent);
+import { byId } from "./drawing.js";
+import { notify } from "./notices.js";
+import { Round } from "./round.js";
+
+export const settings = JSON.parse(byId("data").textContent);
+
 const RETRY_MS = 1500;
+const PATIENCE_MS = 4000; // The server replies within a second, if only to say that it is still working.
+const MOST_PATIENCE_MS = 30_000;
+const TROUBLES = {
+  away: "The server has stopped, or is out of reach. Your taps are kept, and sent when it is back.",
+  hung: "The server is not answering. Trying again; your taps are kept.",
+  refused: "The server has a new token. Scan the QR code that dudo serve shows, or open its link. Your taps are kept.",
+};
 
-const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
-const serverNote = element("p", { id: "server-note", class: "warning", role: "alert", hidden: "" });
+export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+const troubled = new Map(); // What is wrong, for each request that is being tried again.
 
-function noteServer(text) {
-  if (serverNote.textContent !== text) serverNote.textContent = text;
-  serverNote.hidden = !text;
+function noteTrouble(request, trouble) {
+  if (trouble) troubled.set(request, trouble);
+  else troubled.delete(request);
+  notify("server-note", [...troubled.values()].at(-1));
+}
+
+/** One try: a reply's status and text, or the trouble that kept it from coming. */
+async function post(route, body, isFirst, patience) {
+  const headers = { "content-type": "application/json", ...(isFirst && { prefer: "respond-async" }) };
+  const signal = AbortSignal.timeout(patience);
+  try {
+    const response = await fetch(`api/${route}${location.search}`, { method: "POST", headers, body, signal });
+    const { status } = response;
+    return status === 403 ? { trouble: TROUBLES.refused } : { status, text: await response.text() };
+  } catch {
+    return { trouble: signal.aborted ? TROUBLES.hung : TROUBLES.away };
+  }
 }
 
 /**
  * The answer to a question. The server replies 202 while it is still working, and is then asked again. So is a server
- * that is busy or has stopped. Throws the server's own message if it refuses the question.
+ * that is busy, silent or gone. Throws the server's own message if it refuses the question.
  */
-async function ask(route, question, { signal, report } = {}) {
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(question) };
-  if (new Blob([request.body]).size > settings.most_bytes) {
-    throw new Error(`that is too long: the server takes ${settings.most_bytes / 1000} kB at a time`);
+export async function ask(route, question, { signal, report, mostBytes = settings.most_bytes } = {}) {
+  const body = JSON.stringify(question);
+  if (new Blob([body]).size > mostBytes) {
+    throw new Error(`that is too long: the server takes ${mostBytes / 1000} kB at a time`);
   }
-  for (;;) {
-    signal?.throwIfAborted();
-    let status, reply;
-    try {
-      const response = await fetch(`api/${route}${location.search}`, request); // The query holds the token.
-      [status, reply] = [response.status, await response.text()];
-    } catch {
-      noteServer("The server has stopped. What you entered is kept. Start dudo serve again, and this page will go on.");
-      await pause(RETRY_MS);
-      continue;
+  const request = Symbol(route);
+  try {
+    for (let tries = 0, patience = PATIENCE_MS;; tries += 1) {
+      signal?.throwIfAborted();
+      const { status, text, trouble } = await post(route, body, tries === 0, patience);
+      signal?.throwIfAborted();
+      noteTrouble(request, trouble);
+      if (status === 200) return JSON.parse(text);
+      if (status === 202 || status === 503) report?.(text);
+      else if (!trouble) throw new Error(text);
+      if (trouble === TROUBLES.hung) patience = Math.min(2 * patience, MOST_PATIENCE_MS); // The network may be slow.
+      else if (status !== 202) await pause(RETRY_MS);
     }
-    noteServer("");
-    signal?.throwIfAborted();
-    if (status === 200) return JSON.parse(reply);
-    if (status !== 202 && status !== 503) throw new Error(reply);
-    report?.(reply);
-    if (status === 503) await pause(RETRY_MS);
+  } finally {
+    noteTrouble(request, null);
   }
 }
 
 /** Asks for advice or a spot, once the table's round is solved. Every tap meanwhile waits on that one solve. */
-async function askAdvisor(route, table, question, options) {
+export async function askAdvisor(route, table, question, options) {
   await ask("ready", table, options);
   return ask(route, { ...table, ...question }, options);
 }
 
+/** Asks for advice. If that has to wait for a solve, `meanwhile` gets the advice by the odds. */
+export async function askAdvice(table, question, { signal, report, meanwhile }) {
+  let [waiting, byOdds] = [true, null];
+  function hear(progress) {
+    report(progress);
+    byOdds ??= ask("advice", { ...table, ...question, odds: true }, { signal }).then(
+      (advice) => waiting && meanwhile(advice),
+      () => {}, // The question itself fails in the same way.
+    );
+  }
+  try {
+    return await askAdvisor("advice", table, question, { signal, report: hear });
+  } finally {
+    waiting = false;
+  }
+}
+
 const knownRounds = new Map();
+export const knownRound = (game) => knownRounds.get(JSON.stringify(game));
 
-async function roundOf(game) {
-  const key = JSON.stringify(game);
-  if (!knownRounds.has(key)) knownRounds.set(key, new Round(await ask("tables", { game })));
-  return knownRounds.get(key);
-}
-
-const KEPT_VERSION = 1;
-const unkept = new Map(); // What the browser refused to keep lasts until a reload.
-
-function recall(name, otherwise) {
-  if (unkept.has(name)) return unkept.get(name);
-  try {
-    const kept = JSON.parse(localStorage.getItem(`dudo-${name}`));
-    return kept?.version === KEPT_VERSION ? kept.value : otherwise;
-  } catch {
-    return otherwise;
-  }
-}
-
-function keep(name, value) {
-  try {
-    localStorage.setItem(`dudo-${name}`, JSON.stringify({ version: KEPT_VERSION, value }));
-  } catch {
-    unkept.set(name, value);
-    byId("storage-note").hidden = false;
-  }
+export async function roundOf(game, signal) {
+  if (!knownRound(game)) knownRounds.set(JSON.stringify(game), new Round(await ask("tables", { game }, { signal })));
+  signal?.throwIfAborted();
+  return knownRound(game);
 }
