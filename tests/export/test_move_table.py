@@ -217,6 +217,9 @@ def test_a_summarys_values_are_the_means_of_its_hands(by_odds):
     summary = summarise(table)
     assert summary.likelihood @ summary.values.values == pytest.approx(table.likelihood @ table.values.values)
     assert summary.likelihood @ summary.values.best == pytest.approx(table.likelihood @ table.values.values.max(axis=1))
+    wide = replace(move_grid(summary), labels=["x" * 46] * (len(summary.names) + 1))
+    (header,) = [line for line in table_text(wide, "title").splitlines() if line.startswith("hands")]
+    assert header.endswith("call") and len(header.split()) < 3 + len(table.moves)
     latex = table_latex(move_grid(summary), "title")
     assert "\\%" in latex and not re.search(r"\d%", latex)
 

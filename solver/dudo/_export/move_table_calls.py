@@ -119,7 +119,7 @@ def call_grid(chart: CallChart) -> Grid:
         whose = f", if you have {describe_dice(dice)}" if len(counts) > 1 else ""
         groups.setdefault(f"Bids on {bid.face}s{whose}", []).append(number)
     legend = ["Percent of the time to call, by how many of your dice count for the bid, wild dice included."]
-    if is_mixed:
+    if any(text.startswith("*") for row in cells for text in row):
         legend.append("* By the odds alone, where the case is too rare or too clear to solve.")
     return Grid(
         heading="When to call",

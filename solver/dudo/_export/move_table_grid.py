@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from dudo._export.move_table import VISIBLE, Groups, MoveTable, MoveValues
+from dudo._game.moves import ENDINGS
 
 MARK = " *"  # ends the label of a row that has another source than the rest
 _FEW_ROWS = 10  # are listed without groups
@@ -35,9 +36,10 @@ class Grid:
     unit: str = ""  # follows a cell that is listed and has no column above it
 
     def ranked_columns(self, rows: np.ndarray) -> np.ndarray:
-        """The columns that say most about these rows first: the most played, then the cheapest."""
+        """The columns that say most about these rows first: the call, then the most played, then the cheapest."""
         shades = self.shades[rows]
-        return np.lexsort((-shades.mean(axis=0), -np.where(shades.max(axis=0) >= VISIBLE, shades.max(axis=0), 0)))
+        played = np.where(shades >= VISIBLE, shades, 0).mean(axis=0)
+        return np.lexsort((-shades.mean(axis=0), -played, ~np.isin(self.columns, ENDINGS)))
 
 
 def move_grid(table: MoveTable) -> Grid:

@@ -49,7 +49,7 @@ def _trimmed(grid: Grid) -> Grid:
         likeliest = np.argsort(-hands, kind="stable")[:_MOST_HANDS]
         groups = [(name, rows[np.isin(rows, likeliest)]) for name, rows in groups]
         notes.append(f"Only the {_MOST_HANDS} likeliest hands are drawn.")
-    kept = np.sort(np.lexsort((-grid.shades.mean(axis=0), -grid.shades[-1]))[:_MOST_MOVES])
+    kept = np.sort(grid.ranked_columns(np.arange(len(hands)))[:_MOST_MOVES])
     rest = 1 - grid.shades[:, kept].clip(0).sum(axis=1)
     columns = [grid.columns[column] for column in kept] + ["other"] * bool(rest.max() >= 0.01)
     others = [f"{share:.0%}".removesuffix(grid.unit) * bool(share >= 0.01) for share in rest]

@@ -22,7 +22,7 @@ _MISTAKES_LISTED = 3
 def table_text(grid: Grid, title: str) -> str:
     """Each group under its own header, and then the total."""
     lines = [title, grid.heading, *(textwrap.fill(note, _WIDTH) for note in grid.notes), ""]
-    if len(grid.columns) == 1:
+    if len(grid.columns) == 1 and grid.worth is None:
         return "\n".join([*lines, f"Every hand: {grid.columns[0]} 100%"])
 
     starts, legend = _row_starts(grid), list(grid.legend)
