@@ -4,7 +4,7 @@ VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
 
-.PHONY: help demo serve test test-oldest lint api bench bench-scale
+.PHONY: help demo serve test test-oldest lint api tablebase results bench bench-scale
 
 help:
 	@echo "make demo         solve small games, one exactly, show move tables, and save strategies and plots"
@@ -13,6 +13,8 @@ help:
 	@echo "make test-oldest  solve a game with the oldest Numba that is supported"
 	@echo "make lint         run ruff, import-linter and mypy"
 	@echo "make api          write docs/api.md from the docstrings"
+	@echo "make tablebase    solve and pack the shipped tables, which takes hours (OPTIONS=--help)"
+	@echo "make results      write docs/results.md and its pictures from the tablebase"
 	@echo "make bench        race OpenSpiel and LiteEFG, and time the commands (CASES=... for some only)"
 	@echo "make bench-scale  solve full-size tables and matches (CASES=... for some only)"
 	@echo "                  with CASES=--release, either also runs release 0.1.0, for ratios"
@@ -71,6 +73,12 @@ lint: $(VENV)/.has-extra-dev
 
 api: $(VENV)/.has-extra-dev
 	$(BIN)/python docs/write_api.py
+
+tablebase: $(VENV)/.has-package
+	$(BIN)/python scripts/build_tablebase.py $(OPTIONS)
+
+results: $(VENV)/.has-package
+	$(BIN)/python docs/write_results.py
 
 bench: $(VENV)/.has-extra-bench
 	@$(FIND_BROWSER) || echo "No Chromium: the explorer page cannot be timed."

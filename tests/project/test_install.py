@@ -1,4 +1,4 @@
-"""A wheel and a git URL each install outside the checkout, and solve. Dependencies come from this environment."""
+"""A wheel and a git URL install outside the checkout, solve, and carry the tablebase. Dependencies are borrowed."""
 
 import json
 import os
@@ -44,6 +44,7 @@ def check_that_it_solves(site, folder, **variables):
     arguments = ["solve", "--dice", "1,1", "--faces", "3", "--target", "1e-3", "--out", "result", "--json"]
     assert json.loads(run(site / "bin" / "dudo", *arguments, env=env, cwd=folder))["exploitability"] <= 1e-3
     assert (folder / "result" / "convergence.png").exists()
+    assert len(json.loads(run(site / "bin" / "dudo", "tablebase", "--json", env=env, cwd=folder))["tables"]) == 50
 
 
 def test_a_wheel_is_complete_and_solves_from_a_read_only_install(source, tmp_path):

@@ -26,6 +26,7 @@ COMMANDS = {
     "solve": "solve one round, and save its strategy, proof and convergence plot",
     "match": "solve every table of a match, and give the chances of winning it",
     "table": "show every hand's moves after some bids",
+    "tablebase": "list or verify the solved two-player rounds that come with dudo",
     "sheet": "write a one-page printable guide: what to open with, when to call",
     "explore": "write a web page for clicking through a solution",
     "serve": "run a web app: advice at the table, exploring, practice and review",

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dudo._engine.best_response import BestResponder
 from dudo._policy.strategy import Strategy
 from dudo._solve.evaluate import evaluate_with
 from dudo._solve.subgame import Subgame
@@ -68,6 +67,7 @@ def prove(strategy: Strategy, outcome_at: np.ndarray, continuation: Continuation
 
 def prove_bounds(strategy: Strategy, outcome_at: np.ndarray, continuation: Continuation) -> Bounds:
     """The bounds of a two-seat round alone, which take one best response each."""
+    from dudo._engine.best_response import BestResponder  # Not at the top: the tablebase's match needs no Numba.
 
     def best_response(seat: int, opener_wins: np.ndarray) -> float:
         subgame = Subgame(strategy.game, np.stack([opener_wins, 1 - opener_wins], axis=1)[outcome_at])

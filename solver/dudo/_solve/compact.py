@@ -12,6 +12,7 @@ from dudo._engine.best_response import BestResponder
 from dudo._policy.action_values import ActionValues
 from dudo._policy.runs import run_numbers, run_starts, runs
 from dudo._policy.tree import NONE, PolicyTree
+from dudo._solve.best_play import with_best_play
 from dudo._solve.rounding import round_policy
 from dudo._solve.subgame import Subgame
 from dudo._storage.compact import PackedSeat, write_compact
@@ -20,7 +21,7 @@ from dudo._storage.rounded_values import chances, pack_values
 from dudo._storage.solution import Solution
 
 TOLERANCE = 0.03  # the share by which rounding may raise the exploitability,
-_LEAST_ALLOWED = 1e-6  # or by this much, if that is more
+LEAST_ALLOWED = 1e-6  # or by this much, if that is more
 _LOTS_IN_ALLOWED = 8  # The first try's lot is this much smaller than the allowed rise. It is often small enough.
 _FINER = 1.6  # from one try to the next
 _LEAST_SCALE, _MOST_SCALE = 1 << 10, 1 << 24  # float32 holds no finer lots
@@ -37,12 +38,13 @@ class _RoundedSeat(NamedTuple):
 
 def save_compact(solution: Solution, path: str | os.PathLike[str], tolerance: float = TOLERANCE) -> None:
     """Try ever finer lots until rounding raises the exploitability by at most the share `tolerance`."""
-    game, seats = solution.game, range(solution.game.seats)
-    allowed = max(tolerance * solution.exploitability, _LEAST_ALLOWED)
+    game, seats, subgame = solution.game, range(solution.game.seats), Subgame(solution.game, solution._payoffs)
+    allowed = max(tolerance * solution.exploitability, LEAST_ALLOWED)
     scale = max(round(_LOTS_IN_ALLOWED / allowed), _LEAST_SCALE)
     while True:
         rounded = [_round_seat(solution, seat, scale) for seat in seats]
-        responder = BestResponder(Subgame(game, solution._payoffs), [each.policy for each in rounded])
+        policies = [each.policy for each in rounded]
+        responder = BestResponder(subgame, policies)
         values = tuple(responder.value(seat, False) for seat in seats)
         gains = tuple(max(responder.value(seat, True) - values[seat], 0.0) for seat in seats)
         exploitability = sum(gains) / len(gains)
@@ -50,7 +52,7 @@ def save_compact(solution: Solution, path: str | os.PathLike[str], tolerance: fl
             break
         scale = min(round(scale * _FINER), _MOST_SCALE)
 
-    target, error = solution.settings.get("target"), max(exploitability, _LEAST_ALLOWED)
+    target, error = solution.settings.get("target"), max(exploitability, LEAST_ALLOWED)
     described = replace(
         solution,
         values=values,
@@ -60,10 +62,11 @@ def save_compact(solution: Solution, path: str | os.PathLike[str], tolerance: fl
         stopped="rounding" if solution.stopped == "exact" else solution.stopped,
         settings=solution.settings | {"before_rounding": solution.exploitability},
     )
-    packed = [
-        PackedSeat(parts | pack_values(game, seat, policy, listed, error), layout, len(listed.values))
-        for seat, (parts, layout, policy, listed) in enumerate(rounded)
-    ]
+    packed = []
+    for seat, (parts, layout, policy, listed) in enumerate(rounded):
+        if game.seats == 2:
+            listed = with_best_play(subgame, policies, seat, listed, _lines_to(policy, listed.nodes))
+        packed.append(PackedSeat(parts | pack_values(game, seat, policy, listed, error), layout, len(listed.values)))
     write_compact(path, described, packed)
 
 

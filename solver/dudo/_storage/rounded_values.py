@@ -23,9 +23,7 @@ def chances(game: Game, policy: PolicyTree, stored: ActionValues) -> np.ndarray:
     return np.array([stored.values[first_reach + each].sum(axis=1, dtype=np.float64) for each in range(game.seats)])
 
 
-def pack_values(
-    game: Game, seat: int, policy: PolicyTree, stored: ActionValues, error: float
-) -> dict[str, np.ndarray]:
+def pack_values(game: Game, seat: int, policy: PolicyTree, stored: ActionValues, error: float) -> dict[str, np.ndarray]:
     """The compressed parts of action values that are good to about `error` at the opening."""
     hands, counts = len(game.hands(seat)), np.diff(policy.first)[stored.nodes]
     chance = chances(game, policy, stored)

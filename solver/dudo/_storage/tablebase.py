@@ -10,6 +10,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, game_from_dict
 from dudo._game.identity import round_key
 from dudo._game.notation import quote
+from dudo._game.rules import Rules
 from dudo._storage.archive import read_archive, refusing_damage
 from dudo._storage.compact import COMPACT, unpack_compact
 from dudo._storage.solution import Solution
@@ -31,10 +32,7 @@ def tablebase(game: Game) -> Solution:
     """
     if not isinstance(game, Game):
         raise DudoError(f"expected a dudo.Game, such as dudo.Game((5, 5)), not {quote(game)}")
-    shipped = shipped_game(game)
-    if shipped is None:
-        raise DudoError(f"{game!r} is not covered: {COVERAGE}. Solve it with dudo.solve(game) or `dudo solve`")
-    return _read_table(FOLDER / f"{table_name(shipped)}.npz", game)
+    return _kept_table(game)
 
 
 def covers(game: Game) -> bool:
@@ -42,14 +40,19 @@ def covers(game: Game) -> bool:
     return shipped_game(game) is not None
 
 
-def shipped_games(rules: str) -> list[Game]:
-    """The tables of one of `RULES`, by the opener's dice and then the other's."""
+def shipped_games(rules: Rules | str) -> list[Game]:
+    """Every table of a match under these rules, by the opener's dice and then the other's."""
     return [Game(dice, rules) for dice in product(range(1, MOST_DICE + 1), repeat=2)]
 
 
 def table_name(game: Game) -> str:
     """Such as `dudo-5v4`."""
     return f"{game.rules.name}-{'v'.join(map(str, game.dice))}"
+
+
+def table_path(game: Game) -> Path:
+    """The file of one of `shipped_games`."""
+    return FOLDER / f"{table_name(game)}.npz"
 
 
 @lru_cache(maxsize=256)
@@ -63,13 +66,25 @@ def shipped_game(game: Game) -> Game | None:
     return next((table for table in tables if round_key(table) == round_key(game)), None)
 
 
-@cache
-def _read_table(path: Path, game: Game) -> Solution:
+def read_table(game: Game, check: bool = False) -> Solution:
+    """`tablebase`, read afresh. With `check` it is unpacked at once, and must be a legal strategy."""
+    shipped = shipped_game(game)
+    if shipped is None:
+        raise DudoError(f"{game!r} is not covered: {COVERAGE}. Solve it with `dudo solve`, or dudo.solve in Python")
+    path = table_path(shipped)
     try:
         content = read_archive(path, COMPACT)  # This compares every checksum.
         with refusing_damage(path):
-            if game_from_dict(content[1]["game"]) != shipped_game(game):
+            if game_from_dict(content[1]["game"]) != shipped:
                 raise DudoError(f"{path} holds another table")
-        return unpack_compact(content, path, check=False, game=game)
+        return unpack_compact(content, path, check, game=game)
     except DudoError as error:
-        raise DudoError(f"the tablebase is damaged, so reinstall dudo-solver: {error}") from error
+        raise damaged(str(error)) from error
+
+
+def damaged(why: str) -> DudoError:
+    """`why` names the file."""
+    return DudoError(f"{why}. The tablebase cannot answer without it: reinstall dudo-solver")
+
+
+_kept_table = cache(read_table)
