@@ -1,9 +1,11 @@
 """Games small enough for the slow reference, for Hypothesis and for parametrised tests."""
 
+import numpy as np
 from hypothesis import strategies as st
 
 import dudo
 import reference
+from dudo._game.game import bidding_of
 
 DUELS = [((1, 1), 2), ((1, 1), 3), ((1, 1), 4), ((2, 1), 2), ((1, 2), 2), ((2, 1), 3), ((2, 2), 2), ((1, 3), 2)]
 TABLES = [((1, 1, 1), 2), ((1, 1, 1), 3), ((2, 1, 1), 2), ((1, 2, 1), 2), ((1, 1, 1, 1), 2)]
@@ -54,3 +56,16 @@ def house_rounds(draw, sizes=(*DUELS, *TABLES)):
 def name_of(round_):
     """A test id."""
     return f"{round_.rules}-{'v'.join(map(str, round_.dice))}-d{round_.faces}{'-palifico' * round_.palifico}"
+
+
+def stored_decisions(strategy, seat, history=(), node=0, reach=1.0):
+    """Each decision in a seat's tree that its own play can lead to: the history, the table and each hand's reach."""
+    policy, names = strategy._policies[seat], bidding_of(strategy.game).moves
+    table = strategy.table(history) if len(history) % strategy.game.seats == seat else None
+    if table:
+        yield history, table, reach * np.ones(len(table.hands))
+    for column, move in enumerate(policy.moves_at(node)):
+        child = policy.child[policy.first[node] + column]
+        onward = reach * table.probabilities[:, column] if table else reach
+        if child >= 0 and np.any(onward):
+            yield from stored_decisions(strategy, seat, (*history, names[move]), child, onward)

@@ -149,3 +149,30 @@ def test_a_copied_game_or_state_plays_on(duplicate):
     state = duplicate(state)
     assert state.get_game().new_initial_state().is_chance_node()
     assert state.child(12).returns() == [0.5, -1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("text", "game"),
+    [
+        ("liars_dice(dice_sides=3)", Game((1, 1), "openspiel", 3)),
+        ("liars_dice(dice_sides=3,bidding_rule=reset-quantity)", Game((1, 1), "openspiel-reset-quantity", 3)),
+        ("liars_dice(dice_sides=2,numdice0=2,numdice1=1)", Game((2, 1), "openspiel", 2)),
+    ],
+)
+def test_openspiels_own_game_is_taken_for_ours(text, game):
+    def uniform(game, hand, history, rng):
+        return dict.fromkeys(moves := game.legal_moves(history), 1 / len(moves))
+
+    theirs = pyspiel.load_game(text)
+    report = dudo.evaluate(theirs, uniform)
+    assert report.game == game
+    expected = exploitability.exploitability(theirs, policies.UniformRandomPolicy(theirs))
+    assert report.exploitability == pytest.approx(expected, abs=1e-9)
+
+
+def test_solve_takes_an_openspiel_game():
+    pacos = Game((2, 1), "pacos", 2)
+    assert dudo.solve(to_game(pacos), iterations=1).game == pacos
+    assert dudo.solve(pyspiel.load_game("liars_dice(dice_sides=3)"), iterations=1).game == Game((1, 1), "openspiel", 3)
+    with pytest.raises(DudoError, match="only liars_dice"):
+        dudo.solve(pyspiel.load_game("kuhn_poker"))

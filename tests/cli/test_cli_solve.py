@@ -1,5 +1,6 @@
 """`dudo solve`, `dudo evaluate` and `dudo plot`, as a user runs them."""
 
+import contextlib
 import errno
 import json
 import os
@@ -8,11 +9,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas
 import pytest
 
 import dudo
 from dudo._cli.main import main
 from dudo._export import listing
+from dudo._export.plot_process import PlotProcess
 
 SMALL = "--dice 1,1 --faces 4"
 RESULT = {"solution.npz", "strategy.csv", "strategy.json", "convergence.csv", "convergence.png"}
@@ -202,3 +206,76 @@ def test_a_closed_pipe_is_quiet():
     done = subprocess.run([sys.executable, "-m", "dudo", "rules"], stdout=write_end, stderr=subprocess.PIPE)
     os.close(write_end)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_the_plot_is_the_same_from_a_second_process_or_without_it(tmp_path, monkeypatch):
+    curve = dudo.solve(dudo.Game((1, 1), faces=3), iterations=5).curve
+
+    def drawn(name, kill):
+        with monkeypatch.context() as patch:
+            patch.delitem(sys.modules, "matplotlib", raising=False)
+            plot = PlotProcess().__enter__()
+        with contextlib.ExitStack() as stack, monkeypatch.context() as patch:
+            stack.push(plot)
+            if kill:
+                plot._process.kill()
+            else:
+                patch.setattr("dudo._export.plot_process._png", None)
+            plot.draw(curve, "label", "title")
+            plot.save(tmp_path / name)
+        assert plot._process.poll() is not None
+        return (tmp_path / name).read_bytes()
+
+    assert drawn("there.png", kill=False) == drawn("here.png", kill=True)
+
+
+def test_every_file_and_figure_of_a_compact_solve_is_the_rounded_strategys(cli):
+    game = "--dice 2,2 --faces 3 --rules pacos --iterations 60"
+    cli(f"solve {game} --out full")
+    printed = cli(f"solve {game} --out small --compact --json")
+    figure = json.loads(printed.out)["exploitability"]
+    assert figure != dudo.load("full").exploitability and "rounding" in printed.err
+    assert os.path.getsize("small/solution.npz") < os.path.getsize("full/solution.npz") / 3
+    for name in ("small", "small/strategy.json", "small/strategy.csv"):
+        assert json.loads(cli(f"evaluate {name} --json").out)["exploitability"] == pytest.approx(figure, abs=1e-6)
+    assert "--exact" in cli(f"solve {SMALL} --out no --compact --exact", 2).err
+
+
+def test_a_warm_start_from_a_damaged_file_is_refused_in_one_line(cli):
+    cli(f"solve {SMALL} --iterations 5 --out out")
+    Path("cut.npz").write_bytes(Path("out/solution.npz").read_bytes()[:2000])
+    assert cli(f"solve {SMALL} --warm-start cut.npz --out next", 2).err == "dudo: cut.npz is damaged or cut short\n"
+    assert not Path("next").exists()
+
+
+def test_plot_writes_its_numbers_and_a_table_of_chosen_iterations(cli):
+    at, game = [3, 7, 11, 13, 17, 19, 23], dudo.Game((1, 1), faces=3)
+    runs = "--dice 1,1 --faces 3 --algorithms cfr,pcfr+ --label =a|b_c --label two --x iterations --out p.svg"
+    cli(f"plot {runs} --at {','.join(map(str, at))} --table t.csv --numbers n.csv")
+    table, numbers = pandas.read_csv("t.csv", index_col=0), pandas.read_csv("n.csv")
+    assert list(table.columns) == ["'=a|b_c", "two"] == list(numbers.curve.unique())
+    for column, algorithm in zip(table.columns, ("cfr", "pcfr+"), strict=True):
+        solver, figures = dudo.Solver(game, algorithm=algorithm), []
+        for steps in np.diff(at, prepend=0).tolist():
+            solver.step(steps)
+            figures.append(solver.exploitability)
+        assert table[column].tolist() == pytest.approx(figures)
+        assert numbers[numbers.curve == column].set_index("iterations").exploitability[at].tolist() == pytest.approx(
+            figures
+        )
+    cli(f"plot {runs} --iterations 20 --table t.md --numbers n.tex")
+    assert r"=a\|b\_c" in Path("t.md").read_text() and r"b\_c" in Path("n.tex").read_text()
+    assert [line.split("|")[1].strip() for line in Path("t.md").read_text().splitlines()[2:]] == ["1", "10", "20"]
+
+
+def test_a_table_has_each_iterations_own_figure_and_no_guess(cli):
+    Path("c.csv").write_text("iterations,seconds,exploitability\n1,1,0.5\n2,2,0.125\n4,3,0.25\n")
+    assert "not measured" in cli("plot c.csv --table t.csv --at 2,3,4 --x seconds --out p.svg").err
+    assert Path("t.csv").read_text() == "iterations,c.csv\n2,0.125\n3,\n4,0.25\n"
+    for options, cause in [
+        ("--table t.doc", ".md or .tex"),
+        ("--table t.csv --at 0", "whole numbers"),
+        ("--at 10", "give --table"),
+        ("--numbers c.csv", "a file of their own"),
+    ]:
+        assert cause in cli(f"plot c.csv {options}", 2).err

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import dudo
-from dudo._export.convergence import save_convergence
+from dudo._export.convergence import convergence_figure
 from dudo._export.curve_csv import read_curve, write_curve
-from dudo._export.figures import new_figure
+from dudo._export.figures import new_figure, save_figure
 
 CURVE = dudo.Curve(np.array([1, 10, 100]), np.array([0.001, 0.02, 0.3]), np.array([0.5, 1 / 30, 1e-3]))
 
@@ -32,7 +32,7 @@ def test_lines_can_be_added_to_given_axes():
 @pytest.mark.filterwarnings("error")
 def test_an_exact_solution_and_an_odd_label_still_draw(tmp_path):
     exact = dudo.Curve(np.array([1]), np.array([0.1]), np.array([0.0]))
-    save_convergence(tmp_path / "plot.svg", [exact], [r"$\oops$"], title="$^$")
+    save_figure(convergence_figure([exact], [r"$\oops$"], title="$^$"), tmp_path / "plot.svg")
     assert "exploitability 0 at every measurement" in (tmp_path / "plot.svg").read_text()
 
 

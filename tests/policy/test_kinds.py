@@ -12,6 +12,7 @@ import reference
 from dudo._cli.main import main
 from dudo._play.solver import SolverPlayer
 from dudo._policy.kinds import as_policy
+from dudo._policy.recheck import Recheck
 
 GAME = dudo.Game((1, 1), faces=3)
 
@@ -161,7 +162,8 @@ def test_a_policy_need_not_answer_for_hands_that_cannot_be_there():
     assert as_policy(GAME, bot).table("1x2 2x2").moves == ("call",)
 
 
-def test_a_markov_policy_is_asked_once_for_each_state_and_seat():
+def test_a_markov_policy_is_asked_once_for_each_state_and_seat_besides_the_recheck(monkeypatch):
+    monkeypatch.setattr(Recheck, "run", lambda self: None)
     game, asked = dudo.Game((2, 2), faces=3), []
 
     def table(history):

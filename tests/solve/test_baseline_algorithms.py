@@ -182,3 +182,27 @@ def test_the_example_draws_every_algorithm(tmp_path, monkeypatch, capsys):
     names = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "compare_algorithms.py"))["NAMES"]
     assert tuple(names) == dudo._solve.algorithm.ALGORITHMS
     assert capsys.readouterr().out.count("hs-dcfr") == 4 and (tmp_path / "compare_algorithms.png").stat().st_size
+
+
+def forgetting(share):
+    return lambda regret, instant_regret, t: max(share * regret + instant_regret, 0.0)
+
+
+@pytest.mark.parametrize(
+    "make", [lambda number: {"gamma": lambda t: 5 * number}, lambda number: {"update": forgetting(number)}]
+)
+def test_a_checkpoint_resumes_only_with_the_same_functions(make, tmp_path):
+    def solve(number, iterations):
+        algorithm = dudo.Algorithm("dcfr", **make(number))
+        return dudo.solve(dudo.Game((1, 1), faces=3), iterations=iterations, algorithm=algorithm, resume=tmp_path)
+
+    solve(0.99, 3)
+    with pytest.raises(dudo.DudoError, match="a function of the algorithm has changed"):
+        solve(0.98, 6)
+    assert solve(0.99, 6).curve.iterations[-1] == 6
+
+
+@pytest.mark.parametrize("constant", ["alpha", "beta"])
+def test_a_constant_that_update_replaces_is_refused(constant):
+    with pytest.raises(dudo.DudoError, match="would do nothing"):
+        dudo.Algorithm("dcfr", update=forgetting(1), **{constant: 3})

@@ -12,7 +12,7 @@ import dudo
 import reference
 from dudo._cli.main import main
 from dudo._policy.check import check_policy_tree
-from small_games import game_of, rounds
+from small_games import game_of, rounds, stored_decisions
 
 
 @settings(max_examples=10)
@@ -25,7 +25,7 @@ def test_a_cleaned_strategy_is_the_old_one_less_its_tiny_moves(round_, tree, bel
     assert cleaned.exploitability == pytest.approx(judged.exploitability, abs=1e-6)
     for seat, policy in enumerate(cleaned.strategy._policies):
         check_policy_tree(cleaned.game, seat, policy)
-        for history, table, _ in cleaned.strategy._decisions(seat):
+        for history, table, _ in stored_decisions(cleaned.strategy, seat):
             old = solution.strategy.table(history)
             likeliest = old.probabilities.max(axis=1, keepdims=True)
             kept = old.probabilities * (old.probabilities >= np.minimum(below, likeliest))

@@ -19,7 +19,7 @@ from dudo._solve.exact.payoffs import WholePayoffs
 from dudo._solve.exact.plans import plan_of, policy_of
 from dudo._solve.exact.proof import guarantee
 from dudo._storage.archive import read_archive, write_archive
-from small_games import DUELS, game_of, house_rounds, rounds
+from small_games import DUELS, game_of, house_rounds, rounds, stored_decisions
 
 QUICK = [row for rows in KNOWN_VALUES.values() for row in rows if sum(row[1]) * row[2] <= 10]
 ROUND = reference.Round((1, 1), "openspiel", 4)
@@ -100,7 +100,7 @@ def test_the_strategy_is_sparse():
     assert ordinary.exact_value is None
 
     def moves_played(strategy):
-        decisions = (decision for seat in range(2) for decision in strategy._decisions(seat))
+        decisions = (decision for seat in range(2) for decision in stored_decisions(strategy, seat))
         return sum(np.count_nonzero(table.probabilities[reach > 0]) for _, table, reach in decisions)
 
     assert 5 * moves_played(solved().strategy) < moves_played(ordinary.strategy)

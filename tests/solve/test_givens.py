@@ -196,3 +196,27 @@ def test_what_needs_the_whole_round_refuses_a_locked_one_and_cleaning_keeps_the_
     cleaned = dudo.clean(solution)
     assert (cleaned.value, *cleaned.gains) == pytest.approx((solution.value, *solution.gains), abs=1e-4)
     assert cleaned.strategy.probabilities((2,), "1x2 1x3") == pytest.approx(given["locks"]["1x2 1x3"])
+
+
+@pytest.mark.parametrize(("text", "move"), [("two 3s", "2x3"), ("dudo", "call"), ("Call", "call"), (" 2-4 ", "2x4")])
+def test_a_lock_takes_a_move_in_any_wording(text, move):
+    assert dudo.solve(GAME, iterations=1, locks={("1x3",): text}).locks[("1x3",)].moves == (move,)
+
+
+def test_a_lock_that_is_neither_a_move_nor_a_style_says_both():
+    with pytest.raises(DudoError, match=r"the lock after 1x3 cannot be used: .*tow 3s.*; and there is no style"):
+        dudo.solve(GAME, iterations=1, locks={("1x3",): "tow 3s"})
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_the_move_values_of_a_locked_solution_keep_its_locks(rules):
+    game = dudo.Game((1, 1), rules, faces=4)
+    locks = {(): {"1x2": 0.5, "1x3": 0.5}, ("1x4",): "call"}
+    for first in ("1x2", "1x3"):  # The opener answers every raise with the highest bid.
+        for bid in game.legal_moves([first])[:-1]:
+            locks[first, bid] = max(game.legal_moves([first, bid]), key=lambda move: (move.quantity, move.face))
+    solution = dudo.solve(game, target=1e-6, locks=locks)
+    report = dudo.evaluate(game, solution)
+    table = report.action_values([])
+    assert game.prior(0) @ (table.probabilities * table.values).sum(axis=1) == pytest.approx(solution.value, abs=1e-5)
+    assert report.gains[0] > 0.1  # in the real game, where nothing is locked

@@ -11,7 +11,7 @@ from dudo._errors import DudoError
 from dudo._storage import archive, cache
 from dudo._storage.archive import pack_archive, read_archive, unpack_archive, write_archive
 from dudo._storage.atomic import atomic_write, check_writable
-from dudo._storage.folder import replacing_together, temporary_folder
+from dudo._storage.folder import only_run, replacing_together, temporary_folder
 
 ARRAYS = {
     "small": np.arange(5, dtype=np.int32),
@@ -192,3 +192,15 @@ def test_a_folder_is_checked_and_left_empty(tmp_path):
         check_writable(tmp_path / "file")
     with pytest.raises(DudoError, match="cannot write to"):
         check_writable(tmp_path / "file" / "below")
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOTSUP])
+def test_a_disk_without_locks_takes_files_and_keeps_another_runs(code, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    (tmp_path / ".writing-other").mkdir()
+    with only_run(tmp_path), replacing_together(tmp_path, ["result"]) as aside:
+        (aside / "result").write_text("new")
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".writing-other", "result"]

@@ -93,8 +93,11 @@ def test_a_strategy_too_long_for_a_spreadsheet_gives_its_most_visited_decisions(
     assert not write_strategy_files(read_strategy(file, TINY), tmp_path)
     assert [row["history"] for row in rows_of(tmp_path / "strategy-top.csv")] == ["", "", "", "2x2", "2x2"]
     assert json.loads((tmp_path / "strategy-top.json").read_text())["whole"] is False
+    for name in ("strategy-top.csv", "strategy-top.json"):
+        with pytest.raises(dudo.DudoError, match=r"is partial.*The whole one is .*solution\.npz"):
+            dudo.evaluate(TINY, tmp_path / name)
     with pytest.raises(dudo.DudoError, match="has no row for"):
-        dudo.evaluate(TINY, tmp_path / "strategy-top.csv")
+        dudo.evaluate(TINY, (tmp_path / "strategy-top.csv").rename(file))
 
 
 def reordered(text):

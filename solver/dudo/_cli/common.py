@@ -1,4 +1,4 @@
-"""What several sub-commands share: naming a game, loading a result, progress and JSON."""
+"""What several sub-commands share: naming a game, progress and JSON."""
 
 from __future__ import annotations
 
@@ -8,13 +8,12 @@ import math
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
-    from dudo import Game, Match, Solution
+    from dudo import Game
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # What a shell reports for SIGINT,
@@ -108,13 +107,6 @@ def game_from(args: argparse.Namespace, saved: Game | None = None) -> Game:
     dice = parse_dice(given.get("dice", saved.dice))
     palifico = args.palifico or (saved.palifico and sorted(dice) == sorted(saved.dice))
     return Game(dice, given.get("rules", saved.rules), given.get("faces", saved.faces), palifico)
-
-
-def load_from(path: str | Path) -> Solution | Match:
-    """The result in a folder or file. Its large arrays are read from disk only as they are used."""
-    from dudo._match.loading import as_solved
-
-    return as_solved(path)
 
 
 def progress_bar(label: str) -> AbstractContextManager[Callable[[Any], Any] | None]:

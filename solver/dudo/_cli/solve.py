@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dudo._cli import openspiel_check
 from dudo._cli.common import (
@@ -98,7 +98,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if check and not check.agrees else 0
 
 
-def _solve(game: Game, warm_start: object, args: argparse.Namespace) -> Solution:
+def _solve(game: Game, warm_start: Any, args: argparse.Namespace) -> Solution:
     from dudo._solve.solve import solve
 
     names = ("target", "seconds", "iterations", "algorithm", "tree", "memory", "threads", "seed", "exact")

@@ -37,15 +37,6 @@ def load_source(args: argparse.Namespace) -> Solution | Match | None:
     return None if args.source is None else as_solved(open_saved(args.source, args))
 
 
-def add_source_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--from", dest="source", required=True, metavar="PATH", help=SOURCE_HELP)
-    parser.add_argument(
-        "--dice", metavar="2,1", help="which table of a match, from the opener on (default: the first table)"
-    )
-    parser.add_argument("--palifico", action="store_true", help="that table's palifico round")
-    add_title_argument(parser)
-
-
 def add_title_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--title", type=_one_line, help="a title of your own")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, trace
-from dudo._policy.check import runs
+from dudo._policy.runs import runs
 from dudo._policy.strategy import NEVER, Strategy
 from dudo._policy.tree import NONE, PolicyTree
 
@@ -119,7 +119,7 @@ class _Walk:
                 parents, moves, shares = self._own_moves(level, seat)
                 yield self._rows(level, seat, parents, moves, shares, lists_all)
                 if room is not None:
-                    room -= hands * np.count_nonzero(unstored)
+                    room -= hands * int(unstored.sum())
                     if room < 0 or self._bidding.may_exact[level.states[unstored]].any():
                         raise _CannotListAllError
                     forced = np.flatnonzero(unstored)

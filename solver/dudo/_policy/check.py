@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of
+from dudo._policy.runs import runs
 from dudo._policy.tree import NONE, PolicyTree, padded
 
 _NODES_AT_ONCE = 4096
@@ -21,11 +22,6 @@ def check_policy_tree(game: Game, seat: int, policy: PolicyTree) -> None:
 def _require(condition: object, what: str) -> None:
     if not condition:
         raise ValueError(f"a stored strategy must have {what}")
-
-
-def runs(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The ranges `start : start + count`, one after another."""
-    return np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
 
 
 def _check_layout(policy: PolicyTree, hands: int, moves: int) -> None:

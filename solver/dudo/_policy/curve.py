@@ -24,6 +24,9 @@ class Curve(Displayed):
     seconds: np.ndarray
     exploitability: np.ndarray
 
+    def __repr__(self) -> str:
+        return f"<Curve of {len(self.iterations)} measurements>"
+
     def rows(self) -> list[dict[str, Any]]:
         """Records for `pandas.DataFrame`: the `iterations`, `seconds` and `exploitability` of each measurement."""
         return [

@@ -8,7 +8,7 @@ _ROWS_AT_EACH_END = 30
 
 
 class Displayed(ABC):
-    """`print` gives every row. A prompt or a notebook gives the first and last rows of a long table."""
+    """`print` gives every row. A notebook shows the first and last rows of a long table."""
 
     @abstractmethod
     def _cells(self) -> tuple[list[str], list[list[str]]]:
@@ -16,9 +16,6 @@ class Displayed(ABC):
 
     def __str__(self) -> str:
         return self._formatted("simple", shorten=False)
-
-    def __repr__(self) -> str:
-        return self._formatted("simple", shorten=True)
 
     def _repr_html_(self) -> str:
         return self._formatted("html", shorten=True)

@@ -152,25 +152,6 @@ class Strategy:
             for seat, (policy, place) in enumerate(zip(self._policies, places, strict=True))
         ]
 
-    def _decisions(self, seat: int) -> Iterator[tuple[History, Table, np.ndarray]]:
-        """Each stored decision that the seat's own play can lead to, with each hand's own reach there."""
-        policy, names, seats = self._policies[seat], bidding_of(self.game).moves, len(self._policies)
-        stack: list[tuple[History, list[tuple[int, float]], np.ndarray]]
-        stack = [((), [(0, 1.0)] * seats, np.ones(len(deal_of(self.game, seat).hands)))]
-        while stack:
-            history, places, reach = stack.pop()
-            node = places[seat][0]
-            table = None
-            if len(history) % seats == seat:
-                table = self._table_at(seat, node, _chance(places))
-                yield history, table, reach
-            children = policy.child[policy.first[node] : policy.first[node + 1]].tolist()
-            for column, move in reversed(list(enumerate(policy.moves_at(node)))):
-                if children[column] != NONE:
-                    onward = reach if table is None else reach * table.probabilities[:, column]
-                    if onward.any():
-                        stack.append(((*history, names[move]), self._after(places, len(history), move), onward))
-
     def _most_visited(self, limit: int) -> Iterator[tuple[History, Table, float]]:
         return islice(self._likeliest_first(NEVER), limit)
 

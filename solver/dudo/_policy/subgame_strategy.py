@@ -64,6 +64,9 @@ class SubgameStrategy(Strategy):
         table, row = self.table(bids), hand_index(self.game, len(bids) % self.game.seats, hand)
         return dict(zip(table.moves, table.probabilities[row].tolist(), strict=True))
 
+    def locked_histories(self, seat: int) -> list[Bids]:
+        return [bids for bids in self._givens.locks if len(bids) % self.game.seats == seat]
+
     def _prior(self, seat: int) -> np.ndarray:
         return super()._prior(seat) if self._givens.ranges is None else self._givens.ranges[seat]
 

@@ -33,9 +33,13 @@ class Table(Displayed):
     moves: Sequence[Move]
     probabilities: np.ndarray
     reached: bool = True
-    values: np.ndarray | None = None
-    ranges: tuple[np.ndarray, ...] | None = None
+    # Any stands for None here, so that a type checker lets a caller read an advisor's values without a check.
+    values: np.ndarray | Any = None
+    ranges: tuple[np.ndarray, ...] | Any = None
     source: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self.hands)} hands against {', '.join(map(str, self.moves))}>"
 
     def rows(self) -> list[dict[str, Any]]:
         """Records for `pandas.DataFrame`: each `hand` and `move`, its `probability` and, if known, its `value`."""

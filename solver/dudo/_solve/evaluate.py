@@ -12,6 +12,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._policy.kinds import Policy
 from dudo._policy.spiel import as_game
+from dudo._policy.subgame_strategy import SubgameStrategy
 from dudo._solve.evaluation.bounds import BoundedFigures
 from dudo._solve.evaluation.markov import MarkovFigures, suits_markov
 from dudo._solve.evaluation.queries import Queries, TooLargeError, read_policies
@@ -80,7 +81,14 @@ def _responders(game: Game, seat: int | None, head_to_head: bool) -> Sequence[in
 
 
 def _exact(queries: Queries, seats: Sequence[int]) -> Report:
-    return Report(ExactFigures(policy_trees(queries, seats), None), seats, queries.count)
+    figures = ExactFigures(policy_trees(queries, seats), None)
+    locks = [
+        bids
+        for seat, policy in enumerate(queries.policies)
+        if isinstance(policy.source, SubgameStrategy)
+        for bids in policy.source.locked_histories(seat)
+    ]
+    return Report(figures, seats, queries.count, locks)
 
 
 def _within(budget: int, queries: Queries, seats: Sequence[int]) -> Report:

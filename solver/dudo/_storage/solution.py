@@ -89,7 +89,7 @@ class Solution:
     curve: Curve
     best_iteration: int = 0
     version: str = __version__
-    last_iterate: Curve | None = None
+    last_iterate: Curve | Any = None  # Any for None, so that a caller who asked for it need not check
     _payoffs: np.ndarray | None = None  # those of a match; None for a round on its own
     _action_values: Sequence[ActionValues] = ()  # by seat
     _exact: ExactPlay | None = None

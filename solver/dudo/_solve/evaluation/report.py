@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from dudo._policy.checked import Bids, describe_turn
 from dudo._policy.table import Table
 from dudo._solve.evaluation.bounds import BoundedFigures, payoff_range
 from dudo._solve.evaluation.leaks import Leak, find_leaks
-from dudo._solve.evaluation.responses import ExactFigures
+from dudo._solve.evaluation.responses import ExactFigures, Ids
 from dudo._solve.givens import check_givens
 from dudo._storage.solution import two_player_bounds
 
@@ -34,9 +34,9 @@ class Report:
         seats: The seats whose best responses were worked out.
     """
 
-    def __init__(self, figures: Figures, seats: Sequence[int], queries: int) -> None:
+    def __init__(self, figures: Figures, seats: Sequence[int], queries: int, locks: Collection[Ids] = ()) -> None:
         self.game, self.exact, self.queries, self.seats = figures.game, figures.exact, queries, tuple(seats)
-        self._figures, self._everyone = figures, range(figures.game.seats)
+        self._figures, self._everyone, self._locks = figures, range(figures.game.seats), locks
 
     def __repr__(self) -> str:
         if len(self.seats) == self.game.seats and self.exact:
@@ -124,8 +124,9 @@ class Report:
     def action_values(self, history: History = (), ranges: Sequence[Any] | None = None) -> Table:
         """The policy's table with a column for every legal move, and with `values` and `ranges`.
 
-        `values[hand, move]` is the mover's expected payoff from that move and a best response after it. `ranges`
-        replaces what the bids say of each seat's hand with weights of your own, as for `solve`.
+        `values[hand, move]` is the mover's expected payoff from that move and a best response after it, which keeps
+        the locks of a locked solution. `ranges` replaces what the bids say of each seat's hand with weights of your
+        own, as for `solve`.
         """
         game, figures, names = self.game, self._figures, bidding_of(self.game).moves
         bids = _bids(figures, history)
@@ -141,7 +142,7 @@ class Report:
             for other in self._everyone:
                 if other != seat and reach[other][possible[other] == 0].any():
                     raise DudoError(f"the range of seat {other} has hands with which it never makes those bids")
-        values, table = figures.move_values(bids, reach), figures.table(bids)
+        values, table = figures.move_values(bids, reach, self._locks), figures.table(bids)
         moves = tuple(names[move] for move in values)
         probabilities = np.zeros((len(table.hands), len(moves)))
         probabilities[:, [moves.index(move) for move in table.moves]] = table.probabilities
