@@ -72,7 +72,7 @@ def among_others() -> Result:
 
 def new_spots(rules: str) -> Result:
     """The slowest new spot, and the median one, along rounds that a person bids. The first wait is left out."""
-    from dudo._play.advice.advisor import prepare  # A release, which may import this module, lacks it.
+    from dudo._advice.advisor import prepare  # A release, which may import this module, lacks it.
 
     compile_kernels()
     rows = []

@@ -14,7 +14,7 @@ import dudo
 from benchmarks.case import Case, Result, Row, dice_name, duration, time_row, timed
 from benchmarks.people import HABITS, Opponent, round_payoff
 from benchmarks.release import beside_release
-from dudo._play.sheet.fit import fit_sheet
+from dudo._sheet.fit import fit_sheet
 
 _ROUNDS = 600
 

@@ -7,8 +7,8 @@ import dudo
 import reference
 from dudo._engine.best_response import BestResponder
 from dudo._game.game import bidding_of, deal_of
+from dudo._opponents.style import TYPICAL, person_at
 from dudo._policy.automaton import Model, model_automaton
-from dudo._policy.style import TYPICAL, person_at
 from dudo._solve.driver import Driver
 from dudo._solve.setup import choose_setup
 from dudo._solve.subgame import Subgame

@@ -9,6 +9,7 @@ import pytest
 
 import dudo
 from dudo import DudoError, Game
+from dudo._evaluate.evaluate import evaluate_with
 from dudo._game.game import bidding_of, payoffs_of, wild_of
 from dudo._game.position import Position
 from dudo._match.budget import Costs, share_time
@@ -20,7 +21,6 @@ from dudo._match.store import open_store
 from dudo._match.task import run_task
 from dudo._match.values import MatchValues, RoundResult
 from dudo._match.workers import Workers
-from dudo._solve.evaluate import evaluate_with
 from dudo._solve.limits import Limits
 
 # Chances of winning a round of `plain` with four faces, from the exact values in thomasahle/snyd.

@@ -11,13 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dudo
+from dudo._advice import sources
+from dudo._advice.choices import cleaned, natural_moves, with_moves
 from dudo._game.game import deal_of, hand_index
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import describe_move
 from dudo._game.rules import PRESETS
 from dudo._game.situation import Situation
-from dudo._play.advice import sources
-from dudo._play.advice.choices import cleaned, natural_moves, with_moves
 from dudo._policy.spot import Spot
 
 BRIEFLY = 0.01

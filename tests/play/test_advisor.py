@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 import dudo
 import reference
+from dudo._advice import modelled, sources
+from dudo._advice.people import people_automaton
 from dudo._game.game import bidding_of
-from dudo._play.advice import modelled, sources
-from dudo._play.advice.people import people_automaton
+from dudo._opponents.style import person_at
 from dudo._play.solver import SolverPlayer
-from dudo._policy.style import person_at
 from small_games import game_of, house_rounds, rounds
 
 DUELS = [((1, 1), 2), ((1, 1), 3), ((2, 1), 2), ((1, 2), 2), ((2, 2), 2)]
@@ -73,7 +73,7 @@ def test_playing_the_drawn_move_is_within_the_worst_case_and_playing_the_commone
 
 @BOTH
 def test_a_lean_that_costs_more_than_the_risk_is_mixed_with_the_stored_play(rules, monkeypatch):
-    monkeypatch.setattr("dudo._solve.lean._ODDS_PER_RISK", 1000)
+    monkeypatch.setattr("dudo._exploit.lean._ODDS_PER_RISK", 1000)
     game = dudo.Game((1, 1), rules, 3)
     advisor = dudo.Advisor(game, dudo.solve(game, target=1e-4), risk=0.004, seconds=0.005)
     assert advisor.solution.exploitability > 2 * advisor.worst_case
@@ -104,7 +104,7 @@ def test_rules_with_the_same_round_share_a_solve():
 def test_a_spot_is_solved_once_however_many_ask(monkeypatch):
     solves = []
     monkeypatch.setattr(
-        "dudo._play.advice.advisor.solve_spot", lambda *question: solves.append(1) or modelled.solve_spot(*question)
+        "dudo._advice.advisor.solve_spot", lambda *question: solves.append(1) or modelled.solve_spot(*question)
     )
     sources._MEMORY.clear()
     with ThreadPoolExecutor(3) as pool:

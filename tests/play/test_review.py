@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import dudo
+from dudo._advice import advisor
 from dudo._cli.main import main
-from dudo._play.advice import advisor
 from dudo._play.notes import NotedRound, Notes
 from dudo._play.players import as_player
 from dudo._play.referee import Referee

@@ -15,14 +15,14 @@ from benchmarks.people import Opponent, round_payoff
 from browser import chromium
 from dudo._cli.main import main
 from dudo._game.notation import parse_move
-from dudo._play.sheet.counter import play_counter
-from dudo._play.sheet.fit import fit_sheet, sheet_with_needs
-from dudo._play.sheet.page import sheet_html, sheet_text
-from dudo._play.sheet.perfect import Agreement, agreement, perfect_play
-from dudo._play.sheet.results import Estimate, Results, measure
-from dudo._play.sheet.trial import deal_hands
-from dudo._play.sheet.words import sheet_sections
-from dudo._policy.style import STYLES
+from dudo._opponents.style import STYLES
+from dudo._sheet.counter import play_counter
+from dudo._sheet.fit import fit_sheet, sheet_with_needs
+from dudo._sheet.page import sheet_html, sheet_text
+from dudo._sheet.perfect import Agreement, agreement, perfect_play
+from dudo._sheet.results import Estimate, Results, measure
+from dudo._sheet.trial import deal_hands
+from dudo._sheet.words import sheet_sections
 from small_games import game_of, name_of
 
 ROUNDS = [
@@ -227,7 +227,7 @@ def test_every_way_to_ask_writes_the_same_sheet(tmp_path, capsys):
 
 def test_a_full_tables_sheet_reports_progress_and_needs_no_numba():
     code = (
-        "import sys, dudo; from dudo._play.sheet import fit, results; news = [];"
+        "import sys, dudo; from dudo._sheet import fit, results; news = [];"
         "sheet = fit.fit_sheet(dudo.Game((2, 2, 2)), 50, news.append);"
         "results.measure(sheet, 30, progress=news.append);"
         "assert len(set(news)) == 2 and 'numba' not in sys.modules"

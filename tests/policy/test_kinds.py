@@ -10,9 +10,9 @@ import pytest
 import dudo
 import reference
 from dudo._cli.main import main
+from dudo._opponents.kinds import as_policy
+from dudo._opponents.recheck import Recheck
 from dudo._play.solver import SolverPlayer
-from dudo._policy.kinds import as_policy
-from dudo._policy.recheck import Recheck
 
 GAME = dudo.Game((1, 1), faces=3)
 

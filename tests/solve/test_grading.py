@@ -13,7 +13,7 @@ import dudo
 import reference
 from benchmarks.people import Opponent
 from dudo._cli.main import main
-from dudo._solve.evaluation import leaks
+from dudo._evaluate import leaks
 from small_games import game_of, house_rounds, rounds
 
 SIZES = [((1, 1), 3), ((2, 1), 2), ((1, 1), 4), ((1, 1, 1), 2)]

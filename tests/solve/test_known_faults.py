@@ -5,9 +5,9 @@ import pytest
 
 import dudo
 import reference
+from dudo._evaluate.tabulate import tabulate
 from dudo._game.game import trace
 from dudo._policy.tree import NONE
-from dudo._solve.tabulate import tabulate
 from small_games import game_of, name_of
 
 

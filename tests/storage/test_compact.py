@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import dudo
 import reference
-from dudo._solve.evaluation.responses import ExactFigures
+from dudo._evaluate.responses import ExactFigures
 from dudo._storage.archive import read_archive, write_archive
 from dudo._storage.numbers import NumberReader, compress
 from dudo._storage.rounded_policy import NEW_CHILD, NO_CHILD, Level, PackedPolicy, pack_policy

@@ -9,7 +9,7 @@ import pytest
 import dudo
 from dudo import DudoError, Game
 from dudo._cli.main import main
-from dudo._match.loading import load_lazily
+from dudo._load import load_lazily
 from dudo._policy.check import check_policy_tree
 from dudo._storage import archive, cache, loading
 from dudo._storage.archive import read_archive, write_archive

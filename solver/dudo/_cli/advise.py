@@ -20,8 +20,8 @@ from dudo._errors import DudoError
 
 if TYPE_CHECKING:
     from dudo import Game, Match, Solution
-    from dudo._play.advice.answer import Advice
-    from dudo._play.advice.sources import Progress
+    from dudo._advice.answer import Advice
+    from dudo._advice.sources import Progress
 
 _QUESTION_FIELDS = (
     "dice",
@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _ask(question: argparse.Namespace, source: Solution | Match | None, progress: Progress = None) -> Advice:
-    from dudo._play.advice.advisor import advise
+    from dudo._advice.advisor import advise
 
     game = _game(question, source)
     if question.hand is None:

@@ -69,7 +69,7 @@ def _saved_game(names: list[str], args: argparse.Namespace) -> Game | None:
     """The game of the first player that is a saved strategy, if that is known."""
     from dataclasses import replace
 
-    from dudo._solve.evaluation.queries import is_file
+    from dudo._evaluate.queries import is_file
     from dudo._storage.finding import game_beside, is_csv, saved_file
 
     for file in (saved_file(name) for name in names if not names_bot(name) and is_file(name)):

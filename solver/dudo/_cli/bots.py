@@ -19,8 +19,8 @@ def names_bot(text: str) -> bool:
 
 def load_bot(reference: str, game: Any) -> Any:
     """The policy that a reference names. A class is made into an instance, with the game if it asks for one."""
-    from dudo._policy.checked import describe_failure
-    from dudo._policy.kinds import is_function
+    from dudo._opponents.checked import describe_failure
+    from dudo._opponents.kinds import is_function
 
     place, _, name = reference.rpartition(":")
     folder, module = os.path.split(place.removesuffix(".py")) if place.endswith(".py") else ("", place)

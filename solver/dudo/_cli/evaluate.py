@@ -14,7 +14,7 @@ from dudo._cli.proof import print_lines, proof_fields, proof_lines
 from dudo._cli.source import SOURCE_HELP, open_saved
 
 if TYPE_CHECKING:
-    from dudo._solve.evaluation.report import Report
+    from dudo._evaluate.report import Report
 
 _LEAKS_SHOWN = 5
 
@@ -36,8 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._solve.evaluate import evaluate
-    from dudo._solve.evaluation.queries import is_file
+    from dudo._evaluate.evaluate import evaluate
+    from dudo._evaluate.queries import is_file
 
     names = args.file, args.opponent
     saved = {name: open_saved(name, args) for name in names if name and not names_bot(name) and is_file(name)}
@@ -70,8 +70,8 @@ def _fields(report: Report) -> dict[str, object]:
 
 
 def _partial_lines(report: Report) -> list[tuple[str, str]]:
+    from dudo._evaluate.report import describe_bounds
     from dudo._play.labels import describe_game
-    from dudo._solve.evaluation.report import describe_bounds
 
     lines = [("Game", describe_game(report.game))]
     if not report.exact:

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._play.advice.advisor import Advisor
+    from dudo._advice.advisor import Advisor
     from dudo._solve.limits import check_amount
     from dudo._storage.atomic import check_writable
     from dudo._storage.tablebase import covers

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._play.advice.effort import check_thinking_time
+    from dudo._advice.effort import check_thinking_time
     from dudo._play.solver import SolverPlayer
     from dudo._play.terminal import TerminalMatch
     from dudo._solve.driver import warm_up

@@ -113,7 +113,7 @@ def _algorithms(args: argparse.Namespace) -> list[str]:
 def _read(path: str) -> Solution | Curve:
     from dudo._export.curve_csv import CURVE_FILE, read_curve
     from dudo._export.strategy_export import STRATEGY_FILES
-    from dudo._match.loading import load_lazily
+    from dudo._load import load_lazily
     from dudo._storage.finding import is_archive, is_csv, saved_file
     from dudo._storage.solution import Solution
 

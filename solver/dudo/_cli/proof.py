@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dudo._evaluate.evaluate import Report
     from dudo._game.game import Game
-    from dudo._solve.evaluate import Report
     from dudo._storage.solution import Solution
 
 

@@ -50,10 +50,10 @@ def check_sheet_name(path: str) -> None:
 def write_sheet(game: Game, path: str | None, title: str | None) -> str:
     """Make the sheet, write it if there is a `path`, and return it as text."""
     from dudo._play.labels import describe_game
-    from dudo._play.sheet.fit import fit_sheet
-    from dudo._play.sheet.page import sheet_html, sheet_text
-    from dudo._play.sheet.results import measure
-    from dudo._play.sheet.words import sheet_sections
+    from dudo._sheet.fit import fit_sheet
+    from dudo._sheet.page import sheet_html, sheet_text
+    from dudo._sheet.results import measure
+    from dudo._sheet.words import sheet_sections
     from dudo._storage.atomic import atomic_write, check_writable
 
     if path is not None:

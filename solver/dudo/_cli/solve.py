@@ -156,7 +156,7 @@ def _save(solution: Solution, folder: Path, compact: bool, plot: PlotProcess) ->
     from dudo._export.curve_csv import CURVE_FILE, write_curve
     from dudo._export.listing import SPREADSHEET_ROWS
     from dudo._export.strategy_export import write_strategy_files
-    from dudo._match.loading import load
+    from dudo._load import load
     from dudo._play.labels import describe_game
     from dudo._storage.finding import SOLUTION_FILE
     from dudo._storage.folder import replacing_together

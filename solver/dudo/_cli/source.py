@@ -18,7 +18,7 @@ SOURCE_HELP = "a folder that `solve` or `match` wrote, or its .npz, .json or .cs
 
 def open_saved(path: str, args: argparse.Namespace) -> Solution | Match | LoadedStrategy:
     """What a file or folder holds. A CSV file's game comes from the options, and from the files beside it."""
-    from dudo._match.loading import load_lazily
+    from dudo._load import load_lazily
     from dudo._storage.finding import game_beside, is_csv, saved_file
 
     file, game = saved_file(path), None
@@ -32,7 +32,7 @@ def open_saved(path: str, args: argparse.Namespace) -> Solution | Match | Loaded
 
 def load_source(args: argparse.Namespace) -> Solution | Match | None:
     """What `--from` names, for advice to follow. A strategy from JSON or CSV is measured first."""
-    from dudo._match.loading import as_solved
+    from dudo._load import as_solved
 
     return None if args.source is None else as_solved(open_saved(args.source, args))
 

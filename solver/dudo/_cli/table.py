@@ -12,8 +12,8 @@ from dudo._cli.source import SOURCE_HELP, add_title_argument, load_source
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
+    from dudo._advice.advisor import Advisor
     from dudo._export.move_table_grid import Grid
-    from dudo._play.advice.advisor import Advisor
 
 _FORMATS = {"csv": "CSV", "markdown": "Markdown", "latex": "LaTeX"}
 _PRINTED = "-"
@@ -80,8 +80,8 @@ def _table(advisor: Advisor, args: argparse.Namespace, progress: Any) -> tuple[G
 
 def _write_table(args: argparse.Namespace, paths: dict[str, str]) -> list[str]:
     """Print the table, or write it in each format of `paths`. Returns the notes that are still to be said."""
+    from dudo._advice.advisor import Advisor
     from dudo._export.move_table_text import table_csv, table_latex, table_markdown, table_text
-    from dudo._play.advice.advisor import Advisor
     from dudo._play.labels import describe_game
     from dudo._storage.atomic import atomic_write
 

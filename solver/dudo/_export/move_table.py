@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dudo._advice.advisor import Advisor, spot_of
+from dudo._advice.choices import noise_of, ties
 from dudo._game.game import Game, deal_of, wild_of
 from dudo._game.moves import Move
 from dudo._game.notation import History, describe_dice, describe_move
 from dudo._game.odds import matching_dice
 from dudo._game.situation import Situation
-from dudo._play.advice.advisor import Advisor, spot_of
-from dudo._play.advice.choices import noise_of, ties
 from dudo._play.labels import best_faces
 from dudo._policy.spot import Spot
 from dudo._storage.solution import Solution

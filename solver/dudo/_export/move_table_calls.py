@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dudo._advice.advisor import Advisor, spot_of
 from dudo._export.move_table import SOLVED, VISIBLE, describe_opponents, describe_solution
 from dudo._export.move_table_grid import Grid
 from dudo._game.game import Game, bidding_of
@@ -14,9 +15,8 @@ from dudo._game.moves import CALL, Move
 from dudo._game.notation import describe_dice
 from dudo._game.odds import Floats, chance_true, matching_dice
 from dudo._game.situation import Situation
-from dudo._play.advice.advisor import Advisor, spot_of
+from dudo._opponents.baselines import BASELINES
 from dudo._policy.average_play import average_play, weigh_calls
-from dudo._policy.baselines import BASELINES
 
 _ODDS = "odds"
 _LEAST_CHANCE = 2e-5  # of rounds: a cell that solved play reaches less often is not solved well enough to show

@@ -9,12 +9,12 @@ from typing import IO
 import numpy as np
 
 from dudo._errors import DudoError
+from dudo._evaluate.tabulate import tabulate
 from dudo._export.listing import Listing, list_most_visited, list_whole, spare_rows
 from dudo._game.game import Game, bidding_of, game_to_dict
-from dudo._policy.kinds import Policy, game_for
+from dudo._opponents.kinds import Policy, game_for
 from dudo._policy.strategy import Strategy
 from dudo._policy.table import hand_text
-from dudo._solve.tabulate import tabulate
 from dudo._storage.atomic import atomic_write
 from dudo._storage.strategy_csv import COLUMNS
 from dudo._storage.strategy_json import FORMAT, VERSION

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dudo._evaluate.evaluate import evaluate_with
 from dudo._policy.strategy import Strategy
-from dudo._solve.evaluate import evaluate_with
 from dudo._solve.subgame import Subgame
 
 Bounds = tuple[float, float]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._errors import DudoError
+from dudo._evaluate.evaluate import evaluate_with
 from dudo._game.game import Game
 from dudo._game.rules import Rules
 from dudo._match.proof import BinaryBounds, Bounds, Continuation, Proof, prove
 from dudo._match.seating import FINISHED, Seating, list_outcomes
 from dudo._match.values import MatchValues, RoundResult
-from dudo._solve.evaluate import evaluate_with
 from dudo._storage.solution import Solution
 from dudo._storage.tablebase import (
     COVERAGE,

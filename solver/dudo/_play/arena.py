@@ -12,18 +12,18 @@ from typing import Any
 
 import numpy as np
 
+from dudo._advice.effort import check_thinking_time
+from dudo._advice.opponents import PEOPLE
 from dudo._errors import DudoError
+from dudo._evaluate.queries import is_file
 from dudo._game.game import Game
 from dudo._game.notation import quote
-from dudo._match.loading import load_lazily
-from dudo._play.advice.effort import check_thinking_time
-from dudo._play.advice.opponents import PEOPLE
+from dudo._load import load_lazily
+from dudo._opponents.kinds import Policy
 from dudo._play.parallel import count_workers, share_out
 from dudo._play.players import Entrant
 from dudo._play.referee import Referee
 from dudo._play.solver import SolverPlayer
-from dudo._policy.kinds import Policy
-from dudo._solve.evaluation.queries import is_file
 from dudo._solve.limits import check_count
 from dudo._solve.progress import progress_callback
 from dudo._storage.finding import game_beside, is_csv, saved_file

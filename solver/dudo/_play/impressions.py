@@ -11,8 +11,8 @@ import numpy as np
 from dudo._game.game import Game, bidding_of, hand_index
 from dudo._game.moves import EXACT, Move
 from dudo._game.situation import Situation
-from dudo._policy.habits import chances_of_move
-from dudo._policy.style import TYPICAL, Style
+from dudo._opponents.habits import chances_of_move
+from dudo._opponents.style import TYPICAL, Style
 
 # Each habit is weighed on its own, with the others typical. The first value of each is the typical one.
 _VALUES = {

@@ -16,10 +16,10 @@ import loky
 import psutil
 
 from dudo._match import Match
-from dudo._policy.baselines import Baseline
-from dudo._policy.kinds import Policy
+from dudo._opponents.baselines import Baseline
+from dudo._opponents.kinds import Policy
+from dudo._opponents.style import Style
 from dudo._policy.strategy import Strategy
-from dudo._policy.style import Style
 from dudo._solve.limits import check_count
 from dudo._storage.loading import LoadedStrategy
 from dudo._storage.solution import Solution

@@ -9,12 +9,12 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, hand_index, trace
 from dudo._game.moves import Move
+from dudo._opponents.baselines import Baseline
+from dudo._opponents.checked import Bids, CheckedPolicy
+from dudo._opponents.function import FunctionPolicy
+from dudo._opponents.kinds import Policy, as_policy, game_of, is_function, is_match, name_of
+from dudo._opponents.style import Style
 from dudo._play.referee import Hand, Player, rules_as_played
-from dudo._policy.baselines import Baseline
-from dudo._policy.checked import Bids, CheckedPolicy
-from dudo._policy.function import FunctionPolicy
-from dudo._policy.kinds import Policy, as_policy, game_of, is_function, is_match, name_of
-from dudo._policy.style import Style
 
 
 def as_player(policy: Policy) -> Player:

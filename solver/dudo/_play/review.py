@@ -7,23 +7,23 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from dudo._advice.advisor import Advisor
+from dudo._advice.answer import Fields
+from dudo._advice.choices import stake
+from dudo._advice.effort import round_work
+from dudo._advice.opponents import PEOPLE
 from dudo._errors import DudoError
 from dudo._game.notation import quote
 from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
 from dudo._game.situation import Situation
-from dudo._play.advice.advisor import Advisor
-from dudo._play.advice.answer import Fields
-from dudo._play.advice.choices import stake
-from dudo._play.advice.effort import round_work
-from dudo._play.advice.opponents import PEOPLE
+from dudo._opponents.kinds import Policy, name_of
+from dudo._opponents.style import Style
 from dudo._play.impressions import Impressions
 from dudo._play.notes import NotedRound, Notes, parse_notes, read_notes
 from dudo._play.notes.record import describe_house_rules
 from dudo._play.parallel import count_workers, share_out
 from dudo._play.review_text import describe_assumptions, describe_outcome, describe_review
-from dudo._policy.kinds import Policy, name_of
-from dudo._policy.style import Style
 from dudo._solve.limits import check_amount
 from dudo._storage.tablebase import covers
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import groupby
 
+from dudo._advice.answer import Fields
 from dudo._game.moves import CALL
 from dudo._game.notation import describe_dice, describe_move
-from dudo._play.advice.answer import Fields
 
 _NEGLIGIBLE_LOSS = 0.005
 _NOTABLE = 0.08  # how far a habit must be from the advice's own to be worth a word

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from dudo._advice.advisor import Advisor
+from dudo._advice.effort import round_work
+from dudo._advice.opponents import PEOPLE
+from dudo._advice.sources import Progress, solved_round
 from dudo._errors import DudoError
 from dudo._game.game import Game, hand_index
 from dudo._game.moves import Move
-from dudo._play.advice.advisor import Advisor
-from dudo._play.advice.effort import round_work
-from dudo._play.advice.opponents import PEOPLE
-from dudo._play.advice.sources import Progress, solved_round
+from dudo._opponents.kinds import Policy
 from dudo._play.impressions import Impressions
 from dudo._play.referee import Round
-from dudo._policy.kinds import Policy
 from dudo._solve.limits import check_amount
 
 _MOVES_A_ROUND_SOLVE = 50  # a duel's round is solved once and kept, so it may take this many moves' time

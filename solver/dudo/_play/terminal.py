@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from dudo._advice.answer import Fields
+from dudo._advice.wording import describe_hint, describe_rules, spaced
 from dudo._errors import DudoError
 from dudo._game.game import Game, move_id, trace, wild_of
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import describe_dice, describe_move, parse_move
 from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
-from dudo._play.advice.answer import Fields
-from dudo._play.advice.wording import describe_hint, describe_rules, spaced
 from dudo._play.arena import SECONDS_A_MOVE
 from dudo._play.notes import NotedRound, Notes, write_notes
 from dudo._play.referee import Hand, Player, Referee, Round

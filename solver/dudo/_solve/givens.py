@@ -11,9 +11,9 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of, trace
 from dudo._game.moves import Move
 from dudo._game.notation import parse_move, quote
+from dudo._opponents.checked import CheckedPolicy, describe_turn
+from dudo._opponents.kinds import as_policy
 from dudo._policy.automaton import Bids, Decision
-from dudo._policy.checked import CheckedPolicy, describe_turn
-from dudo._policy.kinds import as_policy
 from dudo._policy.subgame_strategy import Givens
 from dudo._policy.table import Table
 from dudo._solve.setup import check_game

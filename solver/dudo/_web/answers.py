@@ -6,13 +6,13 @@ from collections.abc import Callable
 from types import NoneType
 from typing import Any
 
+from dudo._advice.advisor import Advisor
+from dudo._advice.choices import stake
 from dudo._errors import DudoError
 from dudo._game.game import MOST_SEATS, wild_of
 from dudo._game.notation import quote
 from dudo._game.position import Position
 from dudo._game.situation import Situation
-from dudo._play.advice.advisor import Advisor
-from dudo._play.advice.choices import stake
 from dudo._play.notes import parse_notes
 from dudo._play.referee import rules_as_played
 from dudo._play.review import review

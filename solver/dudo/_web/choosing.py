@@ -11,8 +11,8 @@ import numpy as np
 from dudo._game.game import bidding_of, deal_of
 from dudo._game.moves import Move
 from dudo._game.odds import Floats
+from dudo._opponents.style import STYLES, person_at
 from dudo._policy.strategy import Strategy
-from dudo._policy.style import STYLES, person_at
 
 LEAST_CHANCE = 1e-4  # that a round comes to a spot, for it to be worth solving
 _STORED = 0.1  # the chance that a seat plays the stored strategy

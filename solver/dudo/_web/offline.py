@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
+from dudo._advice.advisor import Advisor
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.moves import Move
-from dudo._play.advice.advisor import Advisor
 from dudo._play.labels import describe_game, describe_payoffs
 from dudo._play.parallel import count_workers, share_out
 from dudo._solve.interrupts import Interrupt

@@ -10,7 +10,7 @@ import numpy as np
 from dudo._game.game import Game, bidding_of, deal_of, wild_of
 from dudo._game.moves import Move
 from dudo._game.odds import chance_true
-from dudo._policy.style import STYLES, person_at
+from dudo._opponents.style import STYLES, person_at
 
 KINDS = {
     "opening": "Opening",

@@ -13,8 +13,8 @@ from dudo._game.moves import Move
 from dudo._game.notation import parse_history, quote
 from dudo._game.position import Position
 from dudo._game.rules import MOST_DICE
+from dudo._opponents.style import Style, parse_style
 from dudo._play.notes import NotedRound
-from dudo._policy.style import Style, parse_style
 
 MOST_BYTES = 250_000
 MOST_RECORD_BYTES = 2_000_000  # of what the page asks the server to keep

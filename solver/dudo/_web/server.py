@@ -20,12 +20,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from dudo._advice.opponents import Opponents
 from dudo._errors import DudoError
 from dudo._game.explain import PRESETS_IN_BRIEF
 from dudo._game.game import MOST_FACES, MOST_SEATS, Game
 from dudo._game.rules import CHOICES, PRESETS
-from dudo._play.advice.opponents import Opponents
-from dudo._policy.style import STYLES
+from dudo._opponents.style import STYLES
 from dudo._web.access import Access, OwnPageOnly, ReadableRefusals
 from dudo._web.answers import ROUTES
 from dudo._web.jobs import BusyError, Jobs

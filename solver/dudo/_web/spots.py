@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from dudo._advice.advisor import Advisor, spot_of
+from dudo._advice.choices import ties
 from dudo._game.notation import History
-from dudo._play.advice.advisor import Advisor, spot_of
-from dudo._play.advice.choices import ties
 
 
 def spot_fields(advisor: Advisor, history: History, scale: int) -> dict[str, Any]:

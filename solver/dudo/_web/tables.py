@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from dudo._advice.choices import stake
 from dudo._game.explain import explain_rules
 from dudo._game.game import Game, bidding_of, deal_of, dice_changes_of, game_to_dict, payoffs_of, wild_of
 from dudo._game.situation import Situation
-from dudo._play.advice.choices import stake
 
 
 def round_tables(game: Game) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from dudo._game.game import Game
-from dudo._policy.kinds import Policy, game_for
+from dudo._opponents.kinds import Policy, game_for
 from dudo._policy.spiel import require_open_spiel
 from dudo._policy.spiel.policy import PolicyStrategy
 

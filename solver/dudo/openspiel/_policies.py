@@ -7,13 +7,13 @@ from typing import Any
 
 from open_spiel.python.policy import Policy
 
+from dudo._evaluate.queries import read_policies
 from dudo._game.game import Game
 from dudo._game.moves import Move
-from dudo._policy.checked import CheckedPolicy
-from dudo._policy.kinds import Exported, name_of
+from dudo._opponents.checked import CheckedPolicy
+from dudo._opponents.kinds import Exported, name_of
 from dudo._policy.spiel.bridge import Bridge, bridge_for
 from dudo._policy.table import Table
-from dudo._solve.evaluation.queries import read_policies
 
 _REMEMBERED_TABLES = 4096  # OpenSpiel asks about one history once for every deal
 

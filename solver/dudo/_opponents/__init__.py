@@ -1,0 +1,1 @@
+"""Those who can sit at the table: styles of people, baselines and users' bots."""

@@ -1,0 +1,119 @@
+"""Every kind of policy that a user may pass, turned into one."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, TypeAlias
+
+from dudo._errors import DudoError
+from dudo._game.game import Game
+from dudo._opponents.baselines import BASELINES, Baseline
+from dudo._opponents.checked import Bids, CheckedPolicy
+from dudo._opponents.function import FunctionPolicy
+from dudo._opponents.style import Style, parse_style, person_at
+from dudo._policy.spiel.policy import PolicyStrategy
+from dudo._policy.strategy import Strategy
+
+# Any of the kinds that `as_policy` takes. Most are told by their methods, which a type checker cannot follow.
+Policy: TypeAlias = Any
+
+
+class Exported:
+    """A base for a policy of ours that is dressed as another library's. Coming back, it is taken as it was."""
+
+    exported: CheckedPolicy
+
+
+def as_policy(game: Game, policy: Policy, also: tuple[str, ...] = ()) -> CheckedPolicy:
+    """Any kind of policy as an object with a checked `table(history)`.
+
+    The kinds are: an object with `table(history)`; a function `(game, hand, history, rng)`; a `Style`; the name of a
+    style or of a baseline; an OpenSpiel policy; and a result that holds a strategy, such as a `Solution`, a `Solver`
+    or a `Match`. An unknown name's error also lists the names `also`.
+    """
+    name, source = name_of(policy), _held(policy)
+    if isinstance(source, str):
+        source = Baseline(game, source) if source in BASELINES else parse_style(source, (*also, *BASELINES))
+    if isinstance(source, Style):
+        source = person_at(game, source)
+    elif is_match(source):
+        source = source.strategy(game.dice, palifico=game.palifico)
+
+    if is_function(source) and not _has_table(source):
+        return CheckedPolicy(game, source, name, partial(FunctionPolicy(source, f"the policy {name}").table, game))
+    if not _has_table(source) and hasattr(source, "action_probabilities"):
+        source = PolicyStrategy(game, source)
+    if not _has_table(source):
+        raise DudoError(
+            "a policy is a strategy, an object with a table(history) method, a function (game, hand, history, rng), "
+            f"a dudo.Style or the name of one, not a {type(policy).__name__}"
+        )
+    if (made_for := game_of(source)) not in (None, game):
+        raise DudoError(f"the strategy was made for {made_for!r}, not for {game!r}")
+    return source if isinstance(source, CheckedPolicy) else CheckedPolicy(game, source, name, partial(_ask, source))
+
+
+def by_seat(game: Game, policies: Policy, also: tuple[str, ...] = ()) -> list[CheckedPolicy]:
+    """A policy for each seat, from one for all of them or a list with one for each."""
+    if not isinstance(policies, list | tuple):
+        return [as_policy(game, policies, also)] * game.seats
+    if len(policies) != game.seats:
+        raise DudoError(f"expected one strategy for each of the {game.seats} seats, but got {len(policies)}")
+    return [as_policy(game, policy, also) for policy in policies]
+
+
+def game_of(policy: Policy) -> Game | None:
+    """The game that a policy says it was made for."""
+    if isinstance(policy, list | tuple):
+        return next(filter(None, map(game_of, policy)), None)
+    game = getattr(_held(policy), "game", None)
+    return game if isinstance(game, Game) else None
+
+
+def game_for(policy: Policy, game: Game | None) -> Game:
+    """The `game=` argument of a function that can usually do without it."""
+    game = game_of(policy) if game is None else game
+    if not isinstance(game, Game):
+        raise DudoError(
+            f"expected a Strategy, such as solution.strategy, or another policy together with game=dudo.Game(...): "
+            f"a {type(policy).__name__} does not say which game it is for"
+        )
+    return game
+
+
+def name_of(policy: Policy) -> str:
+    """What messages and results call a policy."""
+    if isinstance(policy, str | Style):
+        return str(policy)
+    if isinstance(policy, Baseline | CheckedPolicy):
+        return policy.name
+    return str(getattr(policy, "__name__", type(policy).__name__))
+
+
+def is_function(policy: Policy) -> bool:
+    """Whether it is a function of `(game, hand, history, rng)`. An OpenSpiel policy is a function of a state."""
+    return callable(policy) and not hasattr(policy, "action_probabilities")
+
+
+def is_match(policy: Policy) -> bool:
+    """Whether it has a strategy for each table, as a `Match` has."""
+    return callable(getattr(policy, "strategy", None)) and not callable(policy) and not _has_table(policy)
+
+
+def _has_table(policy: Policy) -> bool:
+    return callable(getattr(policy, "table", None))
+
+
+def _held(policy: Policy) -> Policy:
+    """The policy inside a result, or else the argument itself."""
+    if isinstance(policy, Exported):
+        return policy.exported
+    if not _has_table(policy) and not callable(policy):
+        for name in ("strategy", "average"):
+            if isinstance(strategy := getattr(policy, name, None), Strategy):
+                return strategy
+    return policy
+
+
+def _ask(source: Any, history: Bids, reach: object) -> Any:
+    return source.table(list(history))
