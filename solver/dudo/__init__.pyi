@@ -29,13 +29,13 @@ from ._play.arena import arena as arena
 from ._play.review import Review as Review
 from ._play.review import review as review
 from ._policy.curve import Curve as Curve
+from ._policy.solution import Solution as Solution
 from ._policy.strategy import Strategy as Strategy
 from ._policy.table import Table as Table
 from ._solve.algorithm import Algorithm as Algorithm
 from ._solve.clean import clean as clean
 from ._solve.solve import solve as solve
 from ._solve.solver import Solver as Solver
-from ._storage.solution import Solution as Solution
 from ._storage.tablebase import tablebase as tablebase
 
 __version__: str

@@ -13,6 +13,7 @@ from dudo._game.game import Game
 from dudo._game.notation import quote
 from dudo._match.match import MATCH, Match
 from dudo._policy.curve import Curve
+from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
 from dudo._solve.limits import check_memory
 from dudo._storage.archive import read_archive, refusing_damage
@@ -20,7 +21,7 @@ from dudo._storage.cache import checking_once
 from dudo._storage.compact import COMPACT, unpack_compact
 from dudo._storage.finding import is_archive, saved_file
 from dudo._storage.loading import LoadedStrategy, load_strategy, solution_from
-from dudo._storage.solution import SOLUTION, Solution
+from dudo._storage.solution import SOLUTION
 
 _MAP_FROM_BYTES = 1 << 28  # Such a file may not fit in memory.
 

@@ -10,7 +10,7 @@ from dudo._game.rules import rules_to_dict
 from dudo._game.situation import Situation
 from dudo._match import Match
 from dudo._match.seating import Seating
-from dudo._storage.solution import Solution, require_whole_round
+from dudo._policy.solution import Solution, require_whole_round
 
 
 def as_played_in(source: Solution | Match | None, game: Game) -> Game:

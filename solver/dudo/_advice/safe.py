@@ -21,10 +21,10 @@ from dudo._game.game import bidding_of, deal_of
 from dudo._game.moves import Move
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
+from dudo._policy.solution import Solution
 from dudo._policy.spot import Spot
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.subgame import Subgame
-from dudo._storage.solution import Solution
 
 # What following the advice may cost beyond the stored figure and the risk, in a lone round's payoffs: for the caps,
 # and for giving rare hands their best move.

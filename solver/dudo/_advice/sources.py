@@ -19,12 +19,12 @@ from dudo._advice.opponents import PEOPLE, Opponents
 from dudo._game.game import Game, bidding_of
 from dudo._game.identity import round_key
 from dudo._game.notation import parse_history, parse_move
+from dudo._policy.solution import Solution
 from dudo._policy.spot import Spot
 from dudo._policy.strategy import Strategy
 from dudo._storage import cache
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
 from dudo._storage.loading import load_solution
-from dudo._storage.solution import Solution
 from dudo._storage.tablebase import covers, tablebase
 
 Progress = bool | Callable[[Any], object] | None

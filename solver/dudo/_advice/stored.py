@@ -7,9 +7,9 @@ from dataclasses import replace
 from dudo._advice.choices import stake
 from dudo._game.game import bidding_of, deal_of
 from dudo._game.situation import Situation
+from dudo._policy.solution import Solution, stored_spot
 from dudo._policy.spot import Spot
 from dudo._policy.tree import NONE
-from dudo._storage.solution import Solution
 
 # A small exploitability says little about a spot that play hardly reaches, so stored play must pass these too.
 _LEAST_CHANCE = 5e-4  # that the others' play comes here, and that the mover's own does
@@ -23,7 +23,7 @@ def stored_spot(solution: Solution, situation: Situation, error: float | None = 
     `error` is how rough the solve is, if that is not its exploitability.
     """
     error = solution.exploitability if error is None else error
-    spot, at_stake = solution._spot(situation.bids), stake(situation, solution._payoffs)
+    spot, at_stake = stored_spot(solution, situation.bids), stake(situation, solution._payoffs)
     if spot is None or spot.chance < _LEAST_CHANCE:
         return "solved play hardly ever makes these bids"
     if situation.game.seats > 2 and _shares_an_answer(solution, situation):  # In a duel no short solve does better.
@@ -38,7 +38,7 @@ def stored_spot(solution: Solution, situation: Situation, error: float | None = 
 
 def settled_spot(solution: Solution, situation: Situation, error: float) -> Spot | None:
     """The stored play at a spot however rare, if it has values and they agree with it."""
-    spot = solution._spot(situation.bids)
+    spot = stored_spot(solution, situation.bids)
     return spot and _if_settled(solution, situation, spot, error)
 
 

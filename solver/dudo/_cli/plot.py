@@ -12,7 +12,7 @@ from dudo._errors import DudoError
 
 if TYPE_CHECKING:
     from dudo._policy.curve import Curve
-    from dudo._storage.solution import Solution
+    from dudo._policy.solution import Solution
 
 _DEFAULT_ITERATIONS = 1000
 _POWERS_OF_TEN = [10**power for power in range(12)]
@@ -114,8 +114,8 @@ def _read(path: str) -> Solution | Curve:
     from dudo._export.curve_csv import CURVE_FILE, read_curve
     from dudo._export.strategy_export import STRATEGY_FILES
     from dudo._load import load_lazily
+    from dudo._policy.solution import Solution
     from dudo._storage.finding import is_archive, is_csv, saved_file
-    from dudo._storage.solution import Solution
 
     file = saved_file(path) if Path(path).is_dir() else Path(path)
     if is_archive(file):
@@ -146,7 +146,7 @@ def _solve(args: argparse.Namespace, algorithm: str, at: list[int]) -> Solution:
 
 def _labels(paths: list[str], results: list[Solution | Curve]) -> list[str]:
     """The algorithms' names if they tell the results apart, or else the paths."""
-    from dudo._storage.solution import Solution
+    from dudo._policy.solution import Solution
 
     names = [str(result.settings["algorithm"]) for result in results if isinstance(result, Solution)]
     return names if len(set(names)) == len(paths) else paths
@@ -154,7 +154,7 @@ def _labels(paths: list[str], results: list[Solution | Curve]) -> list[str]:
 
 def _title(results: list[Solution | Curve]) -> str:
     from dudo._play.labels import describe_game
-    from dudo._storage.solution import Solution
+    from dudo._policy.solution import Solution
 
     games = {result.game if isinstance(result, Solution) else None for result in results}
     game = games.pop()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dudo._evaluate.evaluate import Report
     from dudo._game.game import Game
-    from dudo._storage.solution import Solution
+    from dudo._policy.solution import Solution
 
 
 def proof_fields(game: Game, result: Solution | Report) -> dict[str, object]:

@@ -26,7 +26,7 @@ from dudo._solve.clean import DEFAULT_BELOW, check_below, clean
 if TYPE_CHECKING:
     from dudo._export.plot_process import PlotProcess
     from dudo._game.game import Game
-    from dudo._storage.solution import Solution
+    from dudo._policy.solution import Solution
 
 _CHECKPOINT = "checkpoint.npz"
 _FRESH_CHECKPOINT = "checkpoint-new.npz"

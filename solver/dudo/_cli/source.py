@@ -10,8 +10,8 @@ from dudo._errors import DudoError
 
 if TYPE_CHECKING:
     from dudo._match.match import Match
+    from dudo._policy.solution import Solution
     from dudo._storage.loading import LoadedStrategy
-    from dudo._storage.solution import Solution
 
 SOURCE_HELP = "a folder that `solve` or `match` wrote, or its .npz, .json or .csv file"
 
@@ -49,7 +49,7 @@ def _one_line(text: str) -> str:
 def solution_from(args: argparse.Namespace) -> Solution:
     from dudo._game.notation import parse_dice
     from dudo._play.labels import describe_game
-    from dudo._storage.solution import Solution, require_whole_round
+    from dudo._policy.solution import Solution, require_whole_round
 
     result = load_source(args)
     assert result is not None

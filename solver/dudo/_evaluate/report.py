@@ -16,9 +16,9 @@ from dudo._evaluate.responses import ExactFigures, Ids
 from dudo._game.game import bidding_of, trace
 from dudo._game.notation import History
 from dudo._opponents.checked import Bids, describe_turn
+from dudo._policy.solution import two_player_bounds
 from dudo._policy.table import Table
 from dudo._solve.givens import check_givens
-from dudo._storage.solution import two_player_bounds
 
 Figures = ExactFigures | BoundedFigures
 _NEEDS_MORE = "was not found exactly within {queries:,} queries: read {instead}, or raise the budget"

@@ -11,7 +11,7 @@ from dudo._errors import DudoError
 from dudo._export.figures import literal, new_figure
 from dudo._export.safe_matplotlib import Axes, Figure
 from dudo._policy.curve import Curve
-from dudo._storage.solution import Solution
+from dudo._policy.solution import Solution
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis

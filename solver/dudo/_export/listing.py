@@ -10,7 +10,7 @@ import numpy as np
 
 from dudo._game.game import Game, bidding_of, trace
 from dudo._policy.runs import runs
-from dudo._policy.strategy import NEVER, Strategy
+from dudo._policy.strategy import NEVER, Strategy, row_count
 from dudo._policy.tree import NONE, PolicyTree
 
 SPREADSHEET_ROWS = 1_048_576  # Excel's and LibreOffice's limit.
@@ -39,7 +39,7 @@ class Listing(NamedTuple):
 
 def spare_rows(strategy: Strategy) -> int:
     """How many of a spreadsheet's rows the strategy leaves free at least. Negative if it might not fit."""
-    return SPREADSHEET_ROWS - 1 - strategy._row_count() - strategy.game.seats
+    return SPREADSHEET_ROWS - 1 - row_count(strategy) - strategy.game.seats
 
 
 def list_whole(strategy: Strategy) -> Listing:

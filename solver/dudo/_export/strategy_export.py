@@ -13,7 +13,7 @@ from dudo._evaluate.tabulate import tabulate
 from dudo._export.listing import Listing, list_most_visited, list_whole, spare_rows
 from dudo._game.game import Game, bidding_of, game_to_dict
 from dudo._opponents.kinds import Policy, game_for
-from dudo._policy.strategy import Strategy
+from dudo._policy.strategy import Strategy, row_count
 from dudo._policy.table import hand_text
 from dudo._storage.atomic import atomic_write
 from dudo._storage.strategy_csv import COLUMNS
@@ -36,7 +36,7 @@ def write_strategy(strategy: Policy, path: str | Path, *, game: Game | None = No
     if writer is None:
         raise DudoError(f"cannot tell what format {path} should have: end its name in .csv or .json")
     strategy = tabulate(game, strategy, alone=True)
-    rows = strategy._row_count()
+    rows = row_count(strategy)
     if rows > _MOST_ROWS:
         raise DudoError(f"this strategy has up to {rows:,} rows, past the limit of {_MOST_ROWS:,}: use solution.save")
     writer(list_whole(strategy), Path(path))

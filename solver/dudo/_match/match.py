@@ -21,11 +21,11 @@ from dudo._match.seating import (
     map_match,
     outcome_payoffs,
 )
+from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
 from dudo._solve.limits import Limits
 from dudo._storage.archive import write_archive
 from dudo._storage.loading import unpack_solution
-from dudo._storage.solution import Solution
 from dudo._version import __version__
 
 Dice = str | Iterable[int]

@@ -14,7 +14,7 @@ from dudo._game.rules import Rules
 from dudo._match.proof import BinaryBounds, Bounds, Continuation, Proof, prove
 from dudo._match.seating import FINISHED, Seating, list_outcomes
 from dudo._match.values import MatchValues, RoundResult
-from dudo._storage.solution import Solution
+from dudo._policy.solution import Solution
 from dudo._storage.tablebase import (
     COVERAGE,
     MOST_DICE,

@@ -13,11 +13,11 @@ from dudo._match.proof import BinaryBounds, Continuation, drift, outcome_chances
 from dudo._match.seating import Seating
 from dudo._match.store import Problem, RoundFiles
 from dudo._match.values import RoundResult
+from dudo._policy.solution import Solution
 from dudo._solve.driver import warm_up
 from dudo._solve.setup import choose_setup
 from dudo._solve.solve import solve_round
 from dudo._storage.loading import pack_solution
-from dudo._storage.solution import Solution
 
 LEAST_SECONDS = 1e-3  # Enough for a first measured strategy, and no more.
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._game.game import Game, deal_of, wild_of
-from dudo._storage.solution import Solution
+from dudo._policy.solution import Solution
 
 
 def best_faces(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:

@@ -19,10 +19,10 @@ from dudo._match import Match
 from dudo._opponents.baselines import Baseline
 from dudo._opponents.kinds import Policy
 from dudo._opponents.style import Style
+from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
 from dudo._solve.limits import check_count
 from dudo._storage.loading import LoadedStrategy
-from dudo._storage.solution import Solution
 
 Result = TypeVar("Result")
 

@@ -1,5 +1,8 @@
 """A strategy for every seat, defined at every legal history."""
 
+# The functions at the end are how the rest of the package reads a strategy's private fields.
+# ruff: noqa: SLF001
+
 from __future__ import annotations
 
 import heapq
@@ -39,6 +42,7 @@ class Strategy:
     def __init__(self, game: Game, policies: Sequence[PolicyTree]) -> None:
         self.game = game
         self._policies = tuple(policies)
+        self._main_lines: Sequence[PolicyTree] = self._policies
         self._hands = [deal_of(game, seat).hands for seat in range(game.seats)]
         self._call_columns = [np.ones((len(hands), 1)) for hands in self._hands]
         self._recent = _Fork([], [], frozenset())
@@ -169,16 +173,32 @@ class Strategy:
                     if _chance(onward) > least:
                         heapq.heappush(queue, (-_chance(onward), (*bids, move), onward))
 
-    def _row_count(self) -> int:
-        """At most this many (decision, hand, move) triples have a positive probability."""
-        count = 0
-        for policy in self._policies:
-            before = np.concatenate([[0], np.cumsum(np.count_nonzero(policy.weights, axis=1))])
-            for nodes in policy.levels():
-                own = nodes[policy.row[nodes] != NONE]
-                rows = policy.row[own]
-                count += int((before[rows + policy.first[own + 1] - policy.first[own]] - before[rows]).sum())
-        return count
+
+def trees_of(strategy: Strategy) -> tuple[PolicyTree, ...]:
+    """Each seat's policy tree."""
+    return strategy._policies
+
+
+def main_lines_of(strategy: Strategy) -> Sequence[PolicyTree]:
+    """`trees_of`, but perhaps with weights only where move values are stored. A compact file unpacks those sooner."""
+    return strategy._main_lines
+
+
+def reach_of(strategy: Strategy, history: Iterable[Move | str] | str = ()) -> list[np.ndarray]:
+    """For each seat `[hand]`: the chance of holding the hand and making the seat's part of `history`."""
+    return strategy._reach(history)
+
+
+def row_count(strategy: Strategy) -> int:
+    """At most this many (decision, hand, move) triples have a positive probability."""
+    count = 0
+    for policy in trees_of(strategy):
+        before = np.concatenate([[0], np.cumsum(np.count_nonzero(policy.weights, axis=1))])
+        for nodes in policy.levels():
+            own = nodes[policy.row[nodes] != NONE]
+            rows = policy.row[own]
+            count += int((before[rows + policy.first[own + 1] - policy.first[own]] - before[rows]).sum())
+    return count
 
 
 def _chance(places: Sequence[tuple[int, float]]) -> float:

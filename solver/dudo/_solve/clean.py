@@ -9,8 +9,8 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.notation import quote
+from dudo._policy.solution import Solution
 from dudo._policy.tree import NONE, PolicyTree
-from dudo._storage.solution import Solution
 
 DEFAULT_BELOW = 1e-3
 

@@ -11,6 +11,7 @@ import numpy as np
 from dudo._engine.best_response import BestResponder
 from dudo._policy.action_values import ActionValues
 from dudo._policy.runs import run_numbers, run_starts, runs
+from dudo._policy.solution import Solution
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.best_play import with_best_play
 from dudo._solve.rounding import round_policy
@@ -18,7 +19,6 @@ from dudo._solve.subgame import Subgame
 from dudo._storage.compact import PackedSeat, write_compact
 from dudo._storage.rounded_policy import Layout, PackedPolicy, pack_policy
 from dudo._storage.rounded_values import chances, pack_values
-from dudo._storage.solution import Solution
 
 TOLERANCE = 0.03  # the share by which rounding may raise the exploitability,
 LEAST_ALLOWED = 1e-6  # or by this much, if that is more

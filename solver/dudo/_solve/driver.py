@@ -12,6 +12,7 @@ import numpy as np
 
 from dudo._engine.best_response import BestResponder
 from dudo._game.game import Game
+from dudo._policy.solution import bounds_from
 from dudo._policy.tree import ROW_MULTIPLE, PolicyTree, pack_each, unpack_each
 from dudo._solve.algorithm import Algorithm, is_sampled
 from dudo._solve.interrupts import Interrupt
@@ -22,7 +23,6 @@ from dudo._solve.settling import Settling
 from dudo._solve.setup import Setup, is_swept
 from dudo._solve.state import Measurement, SolverState
 from dudo._solve.subgame import Subgame
-from dudo._storage.solution import bounds_from
 
 _SMALLEST, _SMALLEST_WALKED = Game((1, 1), "plain", 2), Game((1, 1, 1), "plain", 2)
 _SWEEPS_PER_MEASUREMENT = 20  # at least; so many iterations take about twice as long as it does

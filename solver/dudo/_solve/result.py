@@ -8,13 +8,14 @@ from dataclasses import replace
 import numpy as np
 
 from dudo._engine.best_response import BestResponder
+from dudo._policy.curve import Curve
+from dudo._policy.solution import Solution
 from dudo._policy.subgame_strategy import Givens, from_opening, strategy_of
 from dudo._policy.tree import PolicyTree
 from dudo._solve.action_values import action_values_for
 from dudo._solve.driver import Driver
 from dudo._solve.givens import subgame_to_measure
 from dudo._solve.limits import Limits
-from dudo._storage.solution import Curve, Solution
 
 
 def _curve(points: list[tuple[int, float, float]]) -> Curve:

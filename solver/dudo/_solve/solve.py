@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.notation import History
+from dudo._policy.solution import Solution
 from dudo._policy.subgame_strategy import Givens
 from dudo._solve.algorithm import Algorithm
 from dudo._solve.exact.limits import cfr_limits, check_exact, exact_limits
@@ -26,7 +27,6 @@ from dudo._solve.progress import progress_callback
 from dudo._solve.setup import choose_setup, default_setups, swept_if_sooner
 from dudo._storage.atomic import check_writable
 from dudo._storage.folder import only_run
-from dudo._storage.solution import Solution
 
 
 def solve(

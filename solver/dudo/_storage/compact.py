@@ -15,12 +15,13 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, game_from_dict
 from dudo._policy.action_values import ActionValues
 from dudo._policy.check import check_policy_tree
+from dudo._policy.solution import Solution
 from dudo._policy.tree import padded
 from dudo._storage.archive import Content, refusing_damage, write_archive
 from dudo._storage.lazy import Lazy, LazyStrategy
 from dudo._storage.rounded_policy import Layout, PackedPolicy
 from dudo._storage.rounded_values import unpack_values
-from dudo._storage.solution import Solution
+from dudo._storage.solution import pack_summary, unpack_summary
 
 COMPACT = "compact solution"  # the kind of archive
 PACKING = 1  # the version of what is in it
@@ -35,7 +36,7 @@ class PackedSeat(NamedTuple):
 
 def write_compact(path: str | os.PathLike[str], solution: Solution, seats: Sequence[PackedSeat]) -> None:
     """Store packed seats, with the game and the figures of `solution`."""
-    meta, arrays = solution._describe()
+    meta, arrays = pack_summary(solution)
     for seat, packed in enumerate(seats):
         arrays |= {f"seat{seat}_{name}": part for name, part in packed.parts.items()}
     stated = [{"parts": list(parts), "layout": layout._asdict(), "value_rows": rows} for parts, layout, rows in seats]
@@ -69,7 +70,7 @@ def unpack_compact(
             )
         packed = Lazy(name, [partial(PackedPolicy, game, seat, *each[:2]) for seat, each in enumerate(seats)])
         values = Lazy(name, [partial(_action_values, game, seat, each, packed) for seat, each in enumerate(seats)])
-        solution = replace(Solution._described(meta, arrays, LazyStrategy(game, name, packed)), _action_values=values)
+        solution = replace(unpack_summary(meta, arrays, LazyStrategy(game, name, packed)), _action_values=values)
         if check:
             for seat, (policy, _) in enumerate(zip(solution.strategy._policies, values, strict=True)):
                 check_policy_tree(game, seat, policy)

@@ -35,13 +35,13 @@ class Lazy(Sequence[Part]):
 
 
 class LazyStrategy(Strategy):
-    """`main_lines[seat]` is a policy with weights only where move values are stored. It unpacks far sooner."""
+    """`_main_lines[seat]` is a policy with weights only where move values are stored. It unpacks far sooner."""
 
     def __init__(self, game: Game, name: str | os.PathLike[str], packed: Sequence[PackedPolicy]) -> None:
         super().__init__(game, ())
         seats = range(game.seats)
         self._policies = Lazy(name, [partial(_whole, packed, seat) for seat in seats])  # type: ignore[assignment]
-        self.main_lines = Lazy(name, [partial(_main_lines, packed, seat) for seat in seats])
+        self._main_lines = Lazy(name, [partial(_main_lines, packed, seat) for seat in seats])
 
 
 def _whole(packed: Sequence[PackedPolicy], seat: int) -> PolicyTree:

@@ -12,12 +12,13 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._policy.check import check_policy_tree
+from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
 from dudo._storage.archive import Content, pack_archive, read_archive, refusing_damage, unpack_archive
 from dudo._storage.cache import checking_once
 from dudo._storage.compact import COMPACT, unpack_compact
 from dudo._storage.finding import game_beside, is_json
-from dudo._storage.solution import SOLUTION, Solution
+from dudo._storage.solution import SOLUTION, solution_content, solution_in
 from dudo._storage.strategy_csv import read_strategy
 from dudo._storage.strategy_json import read_strategy_json
 
@@ -61,7 +62,7 @@ def load_solution(path: Path, memory: float = math.inf) -> Solution:
 
 def pack_solution(solution: Solution) -> np.ndarray:
     """The bytes of the file that `Solution.save` would write."""
-    return pack_archive(SOLUTION, *solution._pack())
+    return pack_archive(SOLUTION, *solution_content(solution))
 
 
 def unpack_solution(packed: np.ndarray, name: str | os.PathLike[str], check: bool = False) -> Solution:
@@ -72,7 +73,7 @@ def unpack_solution(packed: np.ndarray, name: str | os.PathLike[str], check: boo
 def solution_from(content: Content, name: str | os.PathLike[str], check: bool) -> Solution:
     """The solution in an archive's content. With `check`, each seat's policy must be a legal strategy."""
     with refusing_damage(name):
-        solution = Solution._unpack(*content[1:])
+        solution = solution_in(*content[1:])
         if check:
             for seat, policy in zip(range(solution.game.seats), solution.strategy._policies, strict=True):
                 check_policy_tree(solution.game, seat, policy)

@@ -11,9 +11,9 @@ from dudo._game.game import Game, game_from_dict
 from dudo._game.identity import round_key
 from dudo._game.notation import quote
 from dudo._game.rules import Rules
+from dudo._policy.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage
 from dudo._storage.compact import COMPACT, unpack_compact
-from dudo._storage.solution import Solution
 
 FOLDER = Path(__file__).with_name("tables")
 RULES = ("dudo", "pacos")

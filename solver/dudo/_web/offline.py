@@ -19,9 +19,9 @@ from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._play.labels import describe_game, describe_payoffs
 from dudo._play.parallel import count_workers, share_out
+from dudo._policy.solution import Solution
 from dudo._solve.interrupts import Interrupt
 from dudo._storage.atomic import atomic_write
-from dudo._storage.solution import Solution
 from dudo._web.choosing import LEAST_CHANCE, likeliest_histories
 from dudo._web.page import offline_page, to_json
 from dudo._web.people import sample_round

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dudo._policy.exact import ExactPlay
+from dudo._policy.solution import Solution
 from dudo._solve.driver import Progress
 from dudo._solve.exact.limits import seconds_left
 from dudo._solve.exact.payoffs import WholePayoffs
@@ -17,7 +18,6 @@ from dudo._solve.exact.proof import guarantee
 from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
 from dudo._solve.result import with_policies
-from dudo._storage.solution import Solution
 
 _LIKELY = 1e-3  # CFR's sequences are kept for the hands that play them more often than this.
 _AGREE = 1e-12
