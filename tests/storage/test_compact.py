@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import dudo
 import reference
 from dudo._evaluate.responses import ExactFigures
-from dudo._policy.solution import stored_spot
+from dudo._policy.solution import solution_spot
 from dudo._storage.archive import read_archive, write_archive
 from dudo._storage.numbers import NumberReader, compress
 from dudo._storage.rounded_policy import NEW_CHILD, NO_CHILD, Level, PackedPolicy, pack_policy
@@ -57,7 +57,7 @@ def test_a_duel_packs_small_and_its_moves_are_priced_by_best_play(rules, tmp_pat
     assert 10 * (tmp_path / "compact.npz").stat().st_size < (tmp_path / "full.npz").stat().st_size
     exact = ExactFigures(loaded.strategy, None)
     for history, table, chance in loaded.decisions(0.02):
-        spot, ranges = stored_spot(loaded, history), loaded.strategy.ranges(history)
+        spot, ranges = solution_spot(loaded, history), loaded.strategy.ranges(history)
         columns = [spot.moves.index(move) for move in table.moves]
         assert spot.probabilities[:, columns] == pytest.approx(table.probabilities, abs=1e-12)
         assert np.abs(np.concatenate(spot.beliefs) - np.concatenate(ranges)).max() < 0.005
@@ -73,7 +73,7 @@ def test_three_players_keep_the_solves_values_and_chances(tmp_path):
     solution = dudo.solve(dudo.Game((2, 1, 1), "perudo", faces=3), iterations=100)
     loaded = compacted(solution, tmp_path)
     for history, _, _ in solution.decisions(0.05):
-        before, after = stored_spot(solution, history), stored_spot(loaded, history)
+        before, after = solution_spot(solution, history), solution_spot(loaded, history)
         columns = [before.moves.index(move) for move in after.moves]
         assert after.values == pytest.approx(before.values[:, columns], abs=0.02)
         assert after.wins == pytest.approx(before.wins[:, columns], abs=0.02)
@@ -93,7 +93,7 @@ def test_it_can_be_saved_either_way_again_and_pickled(tmp_path):
     loaded.save(tmp_path / "full.npz")
     for other in dudo.load(tmp_path / "full.npz"), pickle.loads(pickle.dumps(loaded)):
         assert dudo.evaluate(other.game, other.strategy).gains == pytest.approx(loaded.gains, abs=1e-12)
-        assert np.array_equal(stored_spot(other, ()).values, stored_spot(loaded, ()).values)
+        assert np.array_equal(solution_spot(other, ()).values, solution_spot(loaded, ()).values)
     assert compacted(loaded, tmp_path).exploitability <= 1.03 * loaded.exploitability
 
 

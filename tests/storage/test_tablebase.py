@@ -156,8 +156,8 @@ from dudo._cli.main import main
 from dudo._storage.rounded_policy import PackedPolicy
 del PackedPolicy.whole
 assert main(["tablebase", "--rules", "pacos"]) == 0
-from dudo._policy.solution import stored_spot
-assert stored_spot(dudo.tablebase(dudo.Game((5, 5))), ()).values.shape[0] == 252
+from dudo._policy.solution import solution_spot
+assert solution_spot(dudo.tablebase(dudo.Game((5, 5))), ()).values.shape[0] == 252
 assert "numba" not in sys.modules
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -37,7 +37,7 @@ from dudo._game.situation import Situation
 from dudo._load import as_solved
 from dudo._match import Match
 from dudo._opponents.kinds import Policy
-from dudo._policy.solution import Solution, stored_spot
+from dudo._policy.solution import Solution, solution_spot
 from dudo._policy.spot import Spot
 from dudo._policy.table import Table
 from dudo._solve.limits import check_amount
@@ -156,7 +156,7 @@ class Advisor:
         """How often the next seat calls: in the solve that the spot comes from if it knows, or else as its model."""
         if bid in spot.called:
             return spot.called[bid]
-        if spot.source == "solved" and (reply := stored_spot(self._followed(), (*situation.bids, bid))):
+        if spot.source == "solved" and (reply := solution_spot(self._followed(), (*situation.bids, bid))):
             return min(float(reply.beliefs[reply.seat] @ reply.probabilities[:, reply.moves.index(CALL)]), 1.0)
         return self._opponents.call_chance(situation, bid, spot.beliefs)
 

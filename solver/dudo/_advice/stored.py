@@ -7,7 +7,7 @@ from dataclasses import replace
 from dudo._advice.choices import stake
 from dudo._game.game import bidding_of, deal_of
 from dudo._game.situation import Situation
-from dudo._policy.solution import Solution, stored_spot
+from dudo._policy.solution import Solution, solution_spot
 from dudo._policy.spot import Spot
 from dudo._policy.tree import NONE
 
@@ -23,7 +23,7 @@ def stored_spot(solution: Solution, situation: Situation, error: float | None = 
     `error` is how rough the solve is, if that is not its exploitability.
     """
     error = solution.exploitability if error is None else error
-    spot, at_stake = stored_spot(solution, situation.bids), stake(situation, solution._payoffs)
+    spot, at_stake = solution_spot(solution, situation.bids), stake(situation, solution._payoffs)
     if spot is None or spot.chance < _LEAST_CHANCE:
         return "solved play hardly ever makes these bids"
     if situation.game.seats > 2 and _shares_an_answer(solution, situation):  # In a duel no short solve does better.
@@ -38,7 +38,7 @@ def stored_spot(solution: Solution, situation: Situation, error: float | None = 
 
 def settled_spot(solution: Solution, situation: Situation, error: float) -> Spot | None:
     """The stored play at a spot however rare, if it has values and they agree with it."""
-    spot = stored_spot(solution, situation.bids)
+    spot = solution_spot(solution, situation.bids)
     return spot and _if_settled(solution, situation, spot, error)
 
 

@@ -16,7 +16,7 @@ from dudo._game.notation import History, describe_dice, describe_move
 from dudo._game.odds import matching_dice
 from dudo._game.situation import Situation
 from dudo._play.labels import best_faces
-from dudo._policy.solution import Solution, stored_spot
+from dudo._policy.solution import Solution, solution_spot
 from dudo._policy.spot import Spot
 
 SOLVED = "solved"
@@ -97,7 +97,7 @@ def move_table(advisor: Advisor, history: History = (), with_values: bool = Fals
     situation = Situation.after(game, history)
     spot, hands = spot_of(advisor, situation, cached=True), game.hands(situation.seat)
     probabilities, stored, fractions = spot.probabilities.copy(), np.zeros(len(hands), bool), None
-    if spot.source == SOLVED and (unchanged := stored_spot(advisor.solution, situation.bids)):
+    if spot.source == SOLVED and (unchanged := solution_spot(advisor.solution, situation.bids)):
         rows = np.zeros_like(probabilities)
         rows[:, [spot.moves.index(move) for move in unchanged.moves]] = unchanged.probabilities
         comes = spot.own_reach > _ABSENT * spot.own_reach.max()
@@ -207,7 +207,7 @@ def _describe_share(solution: Solution, bids: tuple[Move, ...]) -> str:
     """
     share = 1.0
     for turn, bid in enumerate(bids):
-        spot = stored_spot(solution, bids[:turn])  # unlike `strategy`, this unpacks little of a compact file
+        spot = solution_spot(solution, bids[:turn])  # unlike `strategy`, this unpacks little of a compact file
         if spot is None:
             return ""
         shares = dict(zip(spot.moves, spot.beliefs[spot.seat] @ spot.probabilities, strict=True))

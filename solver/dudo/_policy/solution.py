@@ -184,7 +184,7 @@ def givens_of(solution: Solution) -> Givens | None:
     return solution._givens
 
 
-def stored_spot(solution: Solution, history: Iterable[Move | str] | str) -> Spot | None:
+def solution_spot(solution: Solution, history: Iterable[Move | str] | str) -> Spot | None:
     """Play, beliefs and move values after `history`. None if the solve stored no values there: play is too rare."""
     game = solution.game
     bids, state = trace(game, history)
