@@ -16,6 +16,8 @@ from ._export.convergence import plot_convergence as plot_convergence
 from ._export.strategy_export import write_strategy as write_strategy
 from ._game.game import Game as Game
 from ._game.moves import Move as Move
+from ._game.referee import Referee as Referee
+from ._game.round import Round as Round
 from ._game.rules import Rules as Rules
 from ._load import load as load
 from ._match.match import Match as Match

@@ -15,9 +15,8 @@ from dudo._evaluate.queries import Queries, TooLargeError, read_policies
 from dudo._evaluate.report import Report
 from dudo._evaluate.responses import ExactFigures
 from dudo._evaluate.tabulate import is_stored, policy_trees, tabulate
-from dudo._game.game import Game
+from dudo._game.game import Game, as_game
 from dudo._opponents.kinds import Policy
-from dudo._policy.spiel import as_game
 from dudo._policy.subgame_strategy import SubgameStrategy
 from dudo._solve.limits import check_count
 from dudo._solve.progress import progress_callback

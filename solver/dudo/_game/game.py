@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -135,6 +136,15 @@ class Game:
 
 
 # The package reads a game through the functions below, which keeps them out of `Game`'s public interface.
+
+
+def as_game(game: Any) -> Any:
+    """Our own `Game` for an OpenSpiel game. Anything else is returned as it is."""
+    if not isinstance(game, getattr(sys.modules.get("pyspiel"), "Game", ())):
+        return game
+    from dudo.openspiel._bridge import game_from_spiel
+
+    return game_from_spiel(game)
 
 
 def bidding_of(game: Game) -> Bidding:

@@ -116,6 +116,12 @@ def match_rules(start: Game) -> Rules:
     return rules
 
 
+def rules_as_played(start: Game) -> Rules:
+    """The rules that players are shown in the match that begins with `start`. They judge exact by its starting dice."""
+    rules = match_rules(start)
+    return replace(rules, starting_dice=max(start.dice)) if rules.calza else rules
+
+
 def _live_from(dice: tuple[int, ...], first: int) -> tuple[int, ...]:
     clockwise = ((first + step) % len(dice) for step in range(len(dice)))
     return tuple(chair for chair in clockwise if dice[chair])

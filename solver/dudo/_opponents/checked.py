@@ -11,7 +11,6 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of, hand_index, move_id, trace
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import History
-from dudo._policy.spiel.policy import PolicyStrategy
 from dudo._policy.table import Table
 
 SUM_TOLERANCE = 1e-5
@@ -54,7 +53,7 @@ class CheckedPolicy:
         """`ask(history, reach)` gives a table, in which only the hands with a positive reach need rows."""
         self.game, self.source, self.name, self._ask = game, source, name, ask
         self.markov = getattr(source, "markov", False) is True
-        self.is_ours = type(source).__module__.startswith("dudo.") and not isinstance(source, PolicyStrategy)
+        self.is_ours = type(source).__module__.startswith("dudo._")
         self._by_state: dict[tuple[int, int], Play] = {}
         self._hands = [deal_of(game, seat).hands for seat in range(game.seats)]
         self._calls = [Play((bidding_of(game).bids,), np.ones((1, len(hands)))) for hands in self._hands]

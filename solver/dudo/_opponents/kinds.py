@@ -11,7 +11,6 @@ from dudo._opponents.baselines import BASELINES, Baseline
 from dudo._opponents.checked import Bids, CheckedPolicy
 from dudo._opponents.function import FunctionPolicy
 from dudo._opponents.style import Style, parse_style, person_at
-from dudo._policy.spiel.policy import PolicyStrategy
 from dudo._policy.strategy import Strategy
 
 # Any of the kinds that `as_policy` takes. Most are told by their methods, which a type checker cannot follow.
@@ -42,7 +41,9 @@ def as_policy(game: Game, policy: Policy, also: tuple[str, ...] = ()) -> Checked
     if is_function(source) and not _has_table(source):
         return CheckedPolicy(game, source, name, partial(FunctionPolicy(source, f"the policy {name}").table, game))
     if not _has_table(source) and hasattr(source, "action_probabilities"):
-        source = PolicyStrategy(game, source)
+        from dudo.openspiel import from_policy
+
+        source = from_policy(game, source)
     if not _has_table(source):
         raise DudoError(
             "a policy is a strategy, an object with a table(history) method, a function (game, hand, history, rng), "

@@ -12,8 +12,8 @@ from dudo._game.game import Game, bidding_of, move_id
 from dudo._game.moves import ENDINGS, Move
 from dudo._game.odds import count_dice
 from dudo._game.position import Position, match_rules
+from dudo._game.round import Round as NotedRound
 from dudo._game.rules import Rules
-from dudo._play.notes import NotedRound
 
 Hand = tuple[int, ...]
 

@@ -15,13 +15,14 @@ from dudo._advice.opponents import PEOPLE
 from dudo._errors import DudoError
 from dudo._game.notation import quote
 from dudo._game.refusals import own_name
+from dudo._game.round import Round, moves_in_turn
 from dudo._game.rules import Rules
 from dudo._game.situation import Situation
+from dudo._game.write_notes import describe_house_rules
 from dudo._opponents.kinds import Policy, name_of
 from dudo._opponents.style import Style
 from dudo._play.impressions import Impressions
-from dudo._play.notes import NotedRound, Notes, parse_notes, read_notes
-from dudo._play.notes.record import describe_house_rules
+from dudo._play.notes import Notes, parse_notes, read_notes
 from dudo._play.parallel import count_workers, share_out
 from dudo._play.review_text import describe_assumptions, describe_outcome, describe_review
 from dudo._solve.limits import check_amount
@@ -86,9 +87,9 @@ def review(
     games = {noted.game for noted in notes.rounds if _known_turns(noted)}
     duels = {game for game in games if game.seats == 2 and (risk or not covers(game))}
 
-    def advisor(noted: NotedRound) -> Advisor:
+    def advisor(noted: Round) -> Advisor:
         """Two-player tables that need solving share their time, since a match has a new one every round."""
-        game, models = noted.game, [by_name[name] for name in noted.players]
+        game, models = noted.game, [by_name[name] for name in noted.names]
         effort = round_work(game) / len(duels) if seconds is None and game in duels else seconds
         return Advisor(game, None, models, risk if game.seats == 2 else 0.0, effort)
 
@@ -109,20 +110,20 @@ def review(
     return found
 
 
-def price_moves(noted: NotedRound, number: int, advisor: Advisor) -> Iterator[Fields]:
+def price_moves(noted: Round, number: int, advisor: Advisor) -> Iterator[Fields]:
     """Each move of a round whose maker's dice are known."""
     return (_price(noted, number, turn, advisor) for turn in _known_turns(noted))
 
 
-def _price(noted: NotedRound, number: int, turn: int, advisor: Advisor) -> Fields:
+def _price(noted: Round, number: int, turn: int, advisor: Advisor) -> Fields:
     """The advisor is shown the player's own dice and the earlier bids only."""
-    seat, move, history = noted.seat_of(turn), noted.moves[turn], noted.moves[:turn]
+    seat, move, history = noted.seat_of(turn), noted.history[turn], noted.history[:turn]
     hand = noted.hands[seat] or ()
     advice = advisor.advise(hand, history, move)
     made, cost = next(each for each in advice.moves if each.move == move), advice.cost(move)
     return Fields(
         round=number,
-        player=noted.players[seat],
+        player=noted.names[seat],
         move=move,
         loss=made.loss,
         best=min([made, *advice.moves], key=lambda each: each.loss).move,
@@ -142,7 +143,7 @@ def summarise(notes: Notes, moves: Sequence[Fields], judged_as: Mapping[str, Pol
     """The review of these notes, given their priced moves and whom each player was taken for."""
     impressions, of_advice = Impressions(memory=1.0), _advice_in_their_place(notes, moves)
     for noted in notes.rounds:
-        impressions.note(noted.game, noted.moves_in_turn, noted.hands, noted.players)
+        impressions.note(noted.game, moves_in_turn(noted), noted.hands, noted.names)
 
     def player(name: str) -> Fields:
         own = [move for move in moves if move.player == name]
@@ -183,22 +184,22 @@ def _advice_in_their_place(notes: Notes, moves: Sequence[Fields]) -> Impressions
     return impressions
 
 
-def _outcome(noted: NotedRound, number: int) -> Fields:
+def _outcome(noted: Round, number: int) -> Fields:
     """A round's table, and how it came out as far as the notes tell."""
-    game, last, ended = noted.game, len(noted.moves) - 1, noted.ended
-    changes = noted.changes and {name: dice for name, dice in zip(noted.players, noted.changes, strict=True) if dice}
+    game, last, ended = noted.game, len(noted.history) - 1, noted.ended
+    changes = noted.changes and {name: dice for name, dice in zip(noted.names, noted.changes, strict=True) if dice}
     outcome = Fields(
         round=number,
-        players=list(noted.players),
+        players=list(noted.names),
         dice=list(game.dice),
         rules=describe_house_rules(game.rules) if own_name(game.rules) == "house" else own_name(game.rules),
         faces=game.faces,
         palifico=game.palifico,
-        bid=noted.moves[last - ended],
-        bidder=noted.players[noted.seat_of(last - ended)],
-        ending=noted.moves[last] if ended else None,
-        caller=noted.players[noted.seat_of(last)] if ended else None,
-        out_of_turn=noted.caller is not None,
+        bid=noted.history[last - ended],
+        bidder=noted.names[noted.seat_of(last - ended)],
+        ending=noted.history[last] if ended else None,
+        caller=noted.names[noted.seat_of(last)] if ended else None,
+        out_of_turn=noted.out_of_turn,
         count=noted.count,
         changes=changes,
     )
@@ -206,8 +207,8 @@ def _outcome(noted: NotedRound, number: int) -> Fields:
     return outcome
 
 
-def _known_turns(noted: NotedRound) -> list[int]:
-    return [turn for turn in range(len(noted.moves_in_turn)) if noted.hands[noted.seat_of(turn)]]
+def _known_turns(noted: Round) -> list[int]:
+    return [turn for turn in range(len(moves_in_turn(noted))) if noted.hands[noted.seat_of(turn)]]
 
 
 def _notes_from(notes: object, rules: Rules | str | os.PathLike[str] | None, faces: int | None) -> Notes:

@@ -15,9 +15,11 @@ from dudo._game.game import Game, move_id, trace, wild_of
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import describe_dice, describe_move, parse_move
 from dudo._game.refusals import own_name
+from dudo._game.round import Round as NotedRound
 from dudo._game.rules import Rules
+from dudo._game.write_notes import write_notes
 from dudo._play.arena import SECONDS_A_MOVE
-from dudo._play.notes import NotedRound, Notes, write_notes
+from dudo._play.notes import Notes
 from dudo._play.referee import Hand, Player, Referee, Round
 from dudo._play.review import price_moves, summarise
 from dudo._play.review_text import describe_loss, describe_player
@@ -81,7 +83,7 @@ class TerminalMatch:
     def _save_notes(self) -> None:
         if self._notes_file:
             with atomic_write(self._notes_file) as file:
-                file.write(write_notes(self._notes()))
+                file.write(write_notes(self._rounds))
 
     def _introduce(self) -> None:
         start, referee = self._start, self._referee
@@ -128,7 +130,7 @@ class TerminalMatch:
         self._priced += priced
 
     def _own_view(self, noted: NotedRound) -> NotedRound:
-        seats = zip(noted.players, noted.hands, strict=True)
+        seats = zip(noted.names, noted.hands, strict=True)
         return replace(noted, hands=tuple(hand if name == self._names[_YOU] else None for name, hand in seats))
 
     def _does(self, chair: int, verb: str) -> str:

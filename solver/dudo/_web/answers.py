@@ -11,10 +11,9 @@ from dudo._advice.choices import stake
 from dudo._errors import DudoError
 from dudo._game.game import MOST_SEATS, wild_of
 from dudo._game.notation import quote
-from dudo._game.position import Position
+from dudo._game.position import Position, rules_as_played
 from dudo._game.situation import Situation
 from dudo._play.notes import parse_notes
-from dudo._play.referee import rules_as_played
 from dudo._play.review import review
 from dudo._web.evening import evening_notes, list_outcomes, name_in_notes, next_duels, position_fields
 from dudo._web.jobs import Report

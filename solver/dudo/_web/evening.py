@@ -12,8 +12,10 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, game_to_dict
 from dudo._game.moves import CALL, Move
 from dudo._game.position import Position
+from dudo._game.round import Round, outcomes
 from dudo._game.rules import Rules
-from dudo._play.notes import NotedRound, Notes, parse_notes, write_notes
+from dudo._game.write_notes import write_notes
+from dudo._play.notes import parse_notes
 
 
 def position_fields(position: Position, rules: Rules, faces: int) -> dict[str, Any]:
@@ -22,11 +24,11 @@ def position_fields(position: Position, rules: Rules, faces: int) -> dict[str, A
     return asdict(position) | {"had_palifico": sorted(position.had_palifico), "chairs": position.chairs, "game": game}
 
 
-def list_outcomes(position: Position, played: NotedRound) -> list[dict[str, Any]]:
+def list_outcomes(position: Position, played: Round) -> list[dict[str, Any]]:
     """The different ways in which a finished round can come out, given the hands that are known."""
     if not played.ended:
         raise DudoError("the round has not ended")
-    after = played.outcomes(position)
+    after = outcomes(played, position)
     fewest, most = min(after), max(after)
     ways: dict[Position, list[list[int]]] = {}
     for later, counts in groupby(after, after.__getitem__):
@@ -52,23 +54,23 @@ def next_duels(position: Position, game: Game) -> list[Position]:
     return sorted((each for each in later if len(each.chairs) == 2), key=lambda each: -sum(each.dice))
 
 
-def evening_notes(names: Sequence[str], rounds: Sequence[tuple[Position, NotedRound]]) -> str:
+def evening_notes(names: Sequence[str], rounds: Sequence[tuple[Position, Round]]) -> str:
     """The rounds as notes, with `names` by chair. A name that notes cannot hold gives way to the chair's number."""
     if any(len(position.dice) != len(names) for position, _ in rounds):
         raise DudoError("there must be one name for each chair")
     written: list[str] = []
     for chair, name in enumerate(map(name_in_notes, names), start=1):
         written.append(name if name and name.casefold() not in map(str.casefold, written) else f"Chair {chair}")
-    named = (replace(played, players=tuple(written[chair] for chair in at.chairs)) for at, played in rounds)
-    return write_notes(Notes(tuple(written), tuple(named)))
+    named = (replace(played, names=tuple(written[chair] for chair in at.chairs)) for at, played in rounds)
+    return write_notes(list(named))
 
 
 def name_in_notes(name: str) -> str | None:
     """A player's name as notes hold it, if they can. One that reads as something else is spelt as "Player Count"."""
     for spelling in name, f"Player {'-'.join(name.split())}":
-        trial = NotedRound(Game((1, 1)), (spelling, "Somebody else"), (Move(1, 2), CALL), ((2,), (2,)))
+        trial = Round(Game((1, 1)), (spelling, "Somebody else"), (Move(1, 2), CALL), ((2,), (2,)))
         with suppress(DudoError):
-            return parse_notes(write_notes(Notes(trial.players, (trial,)))).names[0]
+            return parse_notes(write_notes([trial])).names[0]
     return None
 
 

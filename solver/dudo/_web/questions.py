@@ -12,9 +12,9 @@ from dudo._game.game import MOST_SEATS, Game, game_from_dict, hand_index
 from dudo._game.moves import Move
 from dudo._game.notation import parse_history, quote
 from dudo._game.position import Position
+from dudo._game.round import Round, check_round
 from dudo._game.rules import MOST_DICE
 from dudo._opponents.style import Style, parse_style
-from dudo._play.notes import NotedRound
 
 MOST_BYTES = 250_000
 MOST_RECORD_BYTES = 2_000_000  # of what the page asks the server to keep
@@ -96,7 +96,7 @@ class Question:
             raise DudoError(f"the question's {name} must be a chair with dice")
         return position.chairs.index(chair)
 
-    def played_round(self) -> tuple[Position, NotedRound]:
+    def played_round(self) -> tuple[Position, Round]:
         """A round of an evening. Its hands, its caller if out of turn, and its changes in dice go by chair."""
         (position, game), typed = self.part("position").position(), self.part("hands")
         chairs = tuple(map(str, position.chairs))
@@ -111,8 +111,8 @@ class Question:
                 raise DudoError("there must be one change in dice for each chair")
             changes = tuple(by_chair[chair] for chair in position.chairs)
         moves, count = self.moves("moves"), self.read("count", int, NoneType)
-        played = NotedRound(game, chairs, moves, hands, caller, count, changes)
-        played.check()
+        played = Round(game, chairs, moves, hands, caller, count, changes)
+        check_round(played)
         return position, played
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 from dudo._game.game import Game
 from dudo._opponents.kinds import Policy, game_for
-from dudo._policy.spiel import require_open_spiel
-from dudo._policy.spiel.policy import PolicyStrategy
+from dudo.openspiel._their_policy import PolicyStrategy, require_open_spiel
 
 __all__ = ["PolicyStrategy", "from_policy", "to_game", "to_policy"]
 
@@ -19,7 +18,7 @@ def to_game(game: Game) -> Any:
     the registered Python game ``python_dudo`` for everything else.
     """
     require_open_spiel()
-    from dudo._policy.spiel.bridge import bridge_for
+    from dudo.openspiel._bridge import bridge_for
 
     return bridge_for(game).spiel_game
 
@@ -33,7 +32,7 @@ def to_policy(strategy: Policy, *, game: Game | None = None) -> Any:
         game: Needed only for a policy that does not say which game it is for, such as a function or a style.
     """
     require_open_spiel()
-    from dudo.openspiel._policies import StrategyPolicy
+    from dudo.openspiel._our_policy import StrategyPolicy
 
     return StrategyPolicy(strategy, game_for(strategy, game))
 

@@ -12,12 +12,12 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of
 from dudo._policy.curve import Curve
-from dudo._policy.spiel import require_open_spiel
 from dudo._policy.strategy import Strategy
 from dudo._solve.solve import solve
+from dudo.openspiel._their_policy import require_open_spiel
 
 if TYPE_CHECKING:
-    from dudo._policy.spiel.bridge import Bridge
+    from dudo.openspiel._bridge import Bridge
 
 SHARED_ALGORITHMS = ("cfr", "cfr+", "lcfr", "dcfr")
 MOST_STATES = 1_000_000
@@ -28,7 +28,7 @@ def check_comparable(game: Game, algorithm: str = "cfr+") -> None:
     if algorithm not in SHARED_ALGORITHMS:
         raise DudoError(f"OpenSpiel has no {algorithm}: compare one of {', '.join(SHARED_ALGORITHMS)}")
     require_open_spiel()
-    from dudo._policy.spiel.bridge import bridge_for
+    from dudo.openspiel._bridge import bridge_for
 
     endings = 1 + bidding_of(game).allows_exact
     states = bridge_for(game).count_deals() * bidding_of(game).count_histories() * (1 + endings)
@@ -43,7 +43,7 @@ def exploitability_by_openspiel(strategy: Strategy) -> float:
     """The exploitability of `strategy` by OpenSpiel's own best responses."""
     check_comparable(strategy.game)
     from dudo.openspiel._listed_game import compiled_bridge
-    from dudo.openspiel._policies import StrategyPolicy
+    from dudo.openspiel._our_policy import StrategyPolicy
 
     bridge = compiled_bridge(strategy.game)
     return _measure(bridge.spiel_game, _list_policy(bridge, StrategyPolicy(strategy, strategy.game, bridge)))

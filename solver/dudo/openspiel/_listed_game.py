@@ -11,8 +11,8 @@ from functools import lru_cache
 import pyspiel
 
 from dudo._game.game import Game, bidding_of, deal_of
-from dudo._policy.spiel.bridge import Bridge, NativeBridge, WholeHandBridge, bridge_for
-from dudo._policy.spiel.python_game import showdown_payoffs
+from dudo.openspiel._bridge import Bridge, NativeBridge, WholeHandBridge, bridge_for
+from dudo.openspiel._python_game import showdown_payoffs
 
 
 @lru_cache(maxsize=1)

@@ -27,8 +27,6 @@ _OUTCOME, _BLANK, _REMARK_ON_A_ROUND = 1, 2, 4
 
 def read_rounds(text: str, default: Game, rules: Rules | None, faces: int | None) -> tuple[Names, list[WrittenRound]]:
     """The names and the rounds. `rules` and `faces` override the notes, which override those of `default`."""
-    if len(text) > MOST_BYTES:
-        raise DudoError(f"the notes are too long: the limit is {MOST_BYTES:,} characters")
     plain = unicodedata.normalize("NFKC", text).translate(str.maketrans("’–—\ufeff", "'-- "))
     lines = {}
     for number, line in enumerate(re.split(r"\r\n?|\n", plain), start=1):

@@ -15,14 +15,28 @@ from dudo._game.game import Game, bidding_of, hand_index, move_id
 from dudo._game.house_rules import resolve_rules
 from dudo._game.notation import describe_dice, parse_hand
 from dudo._game.position import Position
+from dudo._game.round import Round, check_round, outcomes
 from dudo._game.rules import Rules
 from dudo._game.text_file import read_text
 from dudo._play.notes.lines import MOST_BYTES, read_rounds
-from dudo._play.notes.record import NotedRound, Notes
+from dudo._play.notes.names import mask_quoted_names
 from dudo._play.notes.written import LineError, OnLine, Shown, WrittenRound, on_line
 
 _MOST_READINGS = 50
 _USUAL_GAME = Game((5, 5))
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Everyone who played, and the rounds in order."""
+
+    names: tuple[str, ...]
+    rounds: tuple[Round, ...]
+
+    @property
+    def moves(self) -> int:
+        """How many moves were made in all."""
+        return sum(len(played.history) for played in self.rounds)
 
 
 @dataclass(frozen=True)
@@ -32,7 +46,7 @@ class _Reading:
     rules: Rules
     chairs: tuple[str, ...]  # the names
     position: Position
-    rounds: tuple[NotedRound, ...] = field(default=(), hash=False)
+    rounds: tuple[Round, ...] = field(default=(), hash=False)
     early_dice: tuple[Shown, ...] = ()  # the coming round's, which were written before its first bid
 
     @property
@@ -62,14 +76,22 @@ def parse_notes(
     """The rounds in notes. `rules` and `faces` override what the notes say, which overrides those of `default`."""
     known = None if rules is None else resolve_rules(rules)
     faces = None if faces is None else Game((1, 1), faces=faces).faces
+    if len(text) > MOST_BYTES:
+        raise DudoError(f"the notes are too long: the limit is {MOST_BYTES:,} characters")
+    text, quoted = mask_quoted_names(text)
     try:
-        names, rounds = read_rounds(text, default, known, faces)
-        return Notes(tuple(names.spelt.values()), _replay(rounds))
-    except LineError as error:
-        raise DudoError(str(error)) from None
+        names, written = read_rounds(text, default, known, faces)
+        rounds = _replay(written)
+    except DudoError as error:
+        raise DudoError(str(error).translate(quoted)) from None
+
+    def unmask(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(name.translate(quoted) for name in names)
+
+    return Notes(unmask(names.spelt.values()), tuple(replace(each, names=unmask(each.names)) for each in rounds))
 
 
-def _replay(rounds: list[WrittenRound]) -> tuple[NotedRound, ...]:
+def _replay(rounds: list[WrittenRound]) -> tuple[Round, ...]:
     readings: list[_Reading] = []
     for number, written in enumerate(rounds):
         if number and written.rules != rounds[number - 1].rules:
@@ -85,7 +107,7 @@ def _replay(rounds: list[WrittenRound]) -> tuple[NotedRound, ...]:
         if not following:
             raise max(errors, key=lambda error: error.line)
         # A call is taken to be in turn wherever it can be, unless the notes say that it was not.
-        readings = [each for each in following if (each.rounds[-1].caller is not None) == written.out_of_turn]
+        readings = [each for each in following if each.rounds[-1].out_of_turn == written.out_of_turn]
         readings = readings or following
         if len(readings) > _MOST_READINGS and written is not rounds[-1]:
             _refuse_if_they_differ(readings, rounds, anywhere=True)
@@ -100,7 +122,7 @@ def _refuse_if_they_differ(readings: list[_Reading], rounds: list[WrittenRound],
     if not unclear or not (anywhere or any(any(noted.hands) for number in unclear for noted in by_round[number])):
         return
     first = unclear[0]
-    if len({(noted.game, noted.players) for noted in by_round[first]}) == 1:
+    if len({(noted.game, noted.names) for noted in by_round[first]}) == 1:
         ended = rounds[first if any(dice.between_rounds for dice in rounds[first].shown) else first - 1]
         question = f"are these the dice of the round that ends on line {ended.moves[-1].line}, or of the next?"
         raise LineError(ended.shown[-1].line, f"{question} Put a heading such as 'Round 2' below or above them")
@@ -119,11 +141,11 @@ def _merged(readings: Iterable[_Reading]) -> list[_Reading]:
 def _in_common(readings: Sequence[_Reading]) -> _Reading:
     """The first reading, with only those counts and losses that all agree on."""
 
-    def agreed(first: NotedRound, *others: NotedRound) -> NotedRound:
+    def agreed(first: Round, *others: Round) -> Round:
         if all(other is first for other in others):
             return first
         count = first.count if all(other.count == first.count for other in others) else None
-        same_changes = all((other.players, other.changes) == (first.players, first.changes) for other in others)
+        same_changes = all((other.names, other.changes) == (first.names, first.changes) for other in others)
         return replace(first, count=count, changes=first.changes if same_changes else None)
 
     if len(readings) == 1:
@@ -244,7 +266,7 @@ def _may_be_next(dice: Shown, earlier: list[Shown], fits_here: bool) -> bool:
     return dice.between_rounds and (dice.nearer_next or repeated or (len(dice.hands) == 1 and not fits_here))
 
 
-def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) -> NotedRound:
+def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) -> Round:
     """The round, so far without dice."""
     state = 0
     for turn, (line, name, move) in enumerate(written.moves):
@@ -261,35 +283,35 @@ def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) ->
     if (left := written.abandoned) and left.value not in (None, *players):
         raise LineError(left.line, f"{left.value} is out already, so the round goes on: start this line with #")
     last, moves = written.moves[-1], tuple(said.move for said in written.moves)
-    noted = NotedRound(game, players, moves, (None,) * game.seats, players.index(last.name))
+    noted = Round(game, players, moves, (None,) * game.seats, players.index(last.name))
     with on_line(last.line):
-        noted.check()
+        check_round(noted)
     return noted
 
 
-def _hands(noted: NotedRound, lines: list[Shown]) -> tuple[tuple[int, ...] | None, ...]:
+def _hands(noted: Round, lines: list[Shown]) -> tuple[tuple[int, ...] | None, ...]:
     game, known = noted.game, dict[str, OnLine[tuple[int, ...]]]()
     for line, name, typed in ((dice.line, *hand) for dice in lines for hand in dice.hands):
         with on_line(line):
-            if name not in noted.players:
+            if name not in noted.names:
                 raise DudoError(f"{name} has no dice left")
-            seat = noted.players.index(name)
+            seat = noted.names.index(name)
             hand = parse_hand(typed, game.dice[seat], game.faces)
             if known.setdefault(name, OnLine(line, hand)).value != hand:
                 raise DudoError(f"{name}'s dice in this round are on line {known[name].line} already")
             if len(hand) != game.dice[seat]:
                 raise DudoError(f"{name} shows {describe_dice(len(hand))}, but holds {describe_dice(game.dice[seat])}")
             hand_index(game, seat, hand)
-    return tuple(known[name].value if name in known else None for name in noted.players)
+    return tuple(known[name].value if name in known else None for name in noted.names)
 
 
-def _settle(reading: _Reading, noted: NotedRound, written: WrittenRound) -> Iterator[_Reading]:
+def _settle(reading: _Reading, noted: Round, written: WrittenRound) -> Iterator[_Reading]:
     """A reading for each way in which the round can have come out."""
     if not noted.ended:
         yield replace(reading, rounds=(*reading.rounds, noted))
         return
     before, counts = reading.position, dict[Position, list[int]]()
-    for count, after in noted.outcomes(before).items():
+    for count, after in outcomes(noted, before).items():
         losers = [name for name, had, has in zip(reading.chairs, before.dice, after.dice, strict=True) if has < had]
         if all(each.value == count for each in written.counts) and all(each.value in losers for each in written.losers):
             counts.setdefault(after, []).append(count)

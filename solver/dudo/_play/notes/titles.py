@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from dudo._game.notation import quote
 from dudo._game.words import spell
+from dudo._game.write_notes import describe_house_rules
 from dudo._play.notes.names import Names
 from dudo._play.notes.phrases import HEADING, PALIFICO, REMARK, SOME_FACES, SOME_RULES, unreadable
-from dudo._play.notes.record import nearest_preset
 from dudo._play.notes.written import LineError, OnLine, WrittenRound
 
 
@@ -46,7 +46,7 @@ def read_heading(line: str) -> Heading | None:
 def check_title(title: OnLine[str], written: WrittenRound, stated: set[str]) -> None:
     """Refuse a title that may give other rules or faces than its round has, unless those are `stated` beside it."""
     rules, faces = SOME_RULES.search(title.value), SOME_FACES.search(title.value)
-    if rules and "rules" not in stated and _first(rules).lower() != nearest_preset(written.rules):
+    if rules and "rules" not in stated and _first(rules).lower() != describe_house_rules(written.rules).split(",")[0]:
         raise LineError(title.line, f"{quote(title.value)} may give the rules: add a line such as 'rules: pacos'")
     if faces and "faces" not in stated and _first(faces).lower() not in (str(written.faces), spell(written.faces)):
         raise LineError(title.line, f"{quote(title.value)} may give the faces: add a line such as 'faces: 8'")

@@ -12,8 +12,8 @@ from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._opponents.checked import CheckedPolicy
 from dudo._opponents.kinds import Exported, name_of
-from dudo._policy.spiel.bridge import Bridge, bridge_for
 from dudo._policy.table import Table
+from dudo.openspiel._bridge import Bridge, bridge_for
 
 _REMEMBERED_TABLES = 4096  # OpenSpiel asks about one history once for every deal
 

@@ -14,7 +14,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import quote
-from dudo._policy.spiel.python_game import NAME, game_of_parameters, parameters_of
+from dudo.openspiel._python_game import NAME, game_of_parameters, parameters_of
 
 _NATIVE_BIDDING = {"openspiel": "reset-face", "openspiel-reset-quantity": "reset-quantity"}
 

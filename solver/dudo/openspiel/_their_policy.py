@@ -10,8 +10,15 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, hand_index, trace
 from dudo._game.moves import Move
 from dudo._game.notation import Hand, History, quote
-from dudo._policy.spiel import require_open_spiel
 from dudo._policy.table import Mix, Table
+
+
+def require_open_spiel() -> None:
+    """Raise a `DudoError` unless OpenSpiel, which is optional, can be imported."""
+    try:
+        import pyspiel  # noqa: F401
+    except ImportError as error:
+        raise DudoError(f"this needs OpenSpiel ({error}): in a clone of dudo, pip install '.[openspiel]'") from None
 
 
 class PolicyStrategy:
@@ -21,7 +28,7 @@ class PolicyStrategy:
         require_open_spiel()
         import pyspiel
 
-        from dudo._policy.spiel.bridge import bridge_for
+        from dudo.openspiel._bridge import bridge_for
 
         if not hasattr(policy, "action_probabilities"):
             raise DudoError(f"from_policy takes an OpenSpiel policy, not {quote(policy)}")
