@@ -25,6 +25,7 @@ from ._match.solve import solve_match as solve_match
 from ._opponents.baselines import Baseline as Baseline
 from ._opponents.baselines import baseline as baseline
 from ._opponents.style import Style as Style
+from ._play.agent import Agent as Agent
 from ._play.arena import Standing as Standing
 from ._play.arena import Standings as Standings
 from ._play.arena import arena as arena

@@ -14,6 +14,7 @@ from dudo._advice.by_odds import spot_by_odds
 from dudo._advice.choices import cleaned, empty_spot, natural_moves, with_moves
 from dudo._advice.effort import leaning_work, round_work, spot_work
 from dudo._advice.given import as_played_in, round_from
+from dudo._advice.match_value import match_payoffs
 from dudo._advice.modelled import solve_spot
 from dudo._advice.opponents import Opponents
 from dudo._advice.safe import SafeDuel, worst_case
@@ -70,6 +71,7 @@ class Advisor:
         risk: float = 0.0,
         seconds: float | None = None,
         *,
+        for_match: bool = False,
         progress: Progress = False,
     ) -> None:
         if not isinstance(game, Game):
@@ -87,6 +89,8 @@ class Advisor:
         self._keys: dict[bool, str] = {}
         if solution is not None:
             self._stored, self._payoffs = round_from(solution, Situation.after(game, ()))
+        if for_match and self._payoffs is None:
+            self._payoffs = match_payoffs(game)
         self._own_policies = None if self._opponents.key else uuid.uuid4().hex
 
     def __repr__(self) -> str:

@@ -44,10 +44,8 @@ class Advice(Fields):
 
     def draw(self, rng: np.random.Generator | int | None = None) -> Move:
         """A move to play, drawn by the mix. `worst_case` holds only for moves chosen so. `rng` may be a seed."""
-        if rng is not None and not isinstance(rng, np.random.Generator):
-            rng = check_count("the seed", rng, least=0)
         chances = [each.probability for each in self.moves]
-        return self.moves[np.random.default_rng(rng).choice(len(chances), p=chances)].move
+        return self.moves[generator_from(rng).choice(len(chances), p=chances)].move
 
     def why_play(self, move: str) -> str:
         """The reason for one of `moves`, as `why` is for the first."""
@@ -80,6 +78,13 @@ class Advice(Fields):
     def __repr__(self) -> str:
         mix = ", ".join(f"{each.move} {each.probability:.0%}" for each in self.moves if each.probability >= 0.005)
         return f"<Advice, {self.source}: {mix}>"
+
+
+def generator_from(seed: np.random.Generator | int | None) -> np.random.Generator:
+    """A generator from a user's seed, or their own generator as it is."""
+    if seed is not None and not isinstance(seed, np.random.Generator):
+        seed = check_count("the seed", seed, least=0)
+    return np.random.default_rng(seed)
 
 
 class Basis(NamedTuple):

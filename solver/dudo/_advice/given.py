@@ -9,6 +9,7 @@ from dudo._game.position import match_rules
 from dudo._game.rules import rules_to_dict
 from dudo._game.situation import Situation
 from dudo._match import Match
+from dudo._match.match import entries_of, round_payoffs, round_solution
 from dudo._match.seating import Seating
 from dudo._policy.solution import Solution, require_whole_round
 
@@ -38,10 +39,10 @@ def _from_match(match: Match, situation: Situation) -> tuple[Solution | None, Fl
         raise DudoError(f"the match starts from dice {_listed(match.game)}, so it never has dice {_listed(game)}")
     stored = None
     if situation.whole:
-        if seating not in match._entries:
+        if seating not in entries_of(match):
             return None, None  # A large match solves tables on demand, for longer than advice can wait.
-        stored = match._solution(game.dice, game.palifico)
-    return stored, match._payoffs(seating)
+        stored = round_solution(match, game.dice, game.palifico)
+    return stored, round_payoffs(match, seating)
 
 
 def _check_rules(kind: str, solved: Game, asked: Game) -> None:

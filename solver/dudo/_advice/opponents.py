@@ -15,8 +15,9 @@ from dudo._game.moves import Move
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
 from dudo._opponents.baselines import Baseline
+from dudo._opponents.belief import Belief
 from dudo._opponents.kinds import Policy, as_policy
-from dudo._opponents.style import TYPICAL, Person, person_at
+from dudo._opponents.style import TYPICAL, Person, Style, person_at
 from dudo._policy.automaton import Automaton, Bids, Decision, model_automaton, with_horizon
 
 PEOPLE, EQUILIBRIUM = "people", "equilibrium"
@@ -26,6 +27,13 @@ _SELF = ("me", "you", "-")  # in a list, for the seat of whoever asks
 _SHARE_OF_STYLE, _SHARE_OF_POLICY, _SHARE_OF_EQUILIBRIUM = 0.85, 0.97, 0.25
 _ROUND_DECISIONS, _SPOT_DECISIONS = 2000, 150  # the most that are held of the models
 _SLIP = 1e-3  # added to a policy's chance of a bid, so that no bid rules out every hand
+
+
+def means_people(against: Policy) -> bool:
+    """Whether it says nothing particular of a player."""
+    if isinstance(against, str):
+        return against.strip().lower() in (PEOPLE, *_SELF)
+    return isinstance(against, Style) and against == TYPICAL
 
 
 class Opponents:
@@ -43,6 +51,7 @@ class Opponents:
                 "order of the dice, with me for your own"
             )
         listed = list(against) if isinstance(against, list | tuple) else [against] * game.seats
+        listed = [each.style if isinstance(each, Belief) else each for each in listed]
         words = [each.strip().lower() if isinstance(each, str) else None for each in listed]
         self.game = game
         self._perfect = [word == EQUILIBRIUM for word in words]

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
-from dudo._advice.effort import ROUND_TARGET
+from dudo._advice.effort import ROUND_TARGET, round_work
 from dudo._advice.opponents import PEOPLE, Opponents
 from dudo._game.game import Game, bidding_of
 from dudo._game.identity import round_key
@@ -31,6 +31,7 @@ Progress = bool | Callable[[Any], object] | None
 
 # A larger duel stays rough anyway. A little weight on people then costs less than that error, and wins much more.
 _MOST_BIDS_SOLVED_TIGHTLY, _CHANCE_OF_A_PERSON = 36, 0.08
+_MOVES_A_ROUND = 50  # a duel is solved once and kept, so a player may give it this many moves' time
 _SPOT_KIND = "advised spot"
 _SPOT_ARRAYS = ("probabilities", "values", "wins", "own_reach")
 _SPOT_FIELDS = ("seat", "chance", "source", "reason", "kept", "noise", "exploitability")
@@ -57,6 +58,13 @@ def solved_round(game: Game, work: float, progress: Progress = None) -> Solution
         return solution
 
     return kept_round(game, work, solve)
+
+
+def round_for_player(game: Game, seconds: float | None, progress: Progress) -> Solution | None:
+    """The duel for a player who has so many `seconds` for a move. None where an `Advisor` finds the same by itself."""
+    if game.seats > 2 or not seconds or covers(game):
+        return None
+    return solved_round(game, min(round_work(game), _MOVES_A_ROUND * seconds), progress)
 
 
 def has_round(game: Game, work: float) -> bool:
