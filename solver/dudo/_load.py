@@ -11,7 +11,7 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.notation import quote
-from dudo._match.match import MATCH, Match
+from dudo._match.match import MATCH, Match, unpack_match
 from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
@@ -79,7 +79,7 @@ def _load(path: Path, lazy: bool, check: bool) -> Solution | Match:
         return unpack_compact(content, path, check, memory=check_memory(None))
     if kind == MATCH:
         with refusing_damage(path):
-            return Match._unpack(meta, arrays, str(path), check)
+            return unpack_match(meta, arrays, str(path), check)
     raise DudoError(f"{path} holds a {kind}, not a solution or a match")
 
 

@@ -13,6 +13,7 @@ import dudo
 from dudo._cli.main import main
 from dudo._export import match_map
 from dudo._export.match_map import describe_bounds
+from dudo._match.match import round_solution
 
 SMALL = "match --dice 2,1 --faces 3 --out out"
 
@@ -50,10 +51,11 @@ def test_the_json_the_csv_and_the_saved_match_agree(cli):
     assert Path("out/win-chances.png").read_bytes().startswith(b"\x89PNG")
 
     measured = json.loads(cli("evaluate out/round-strategies/1v2/strategy.csv --dice 1,2 --faces 3 --json").out)
-    assert measured["exploitability"] == pytest.approx(match._solution((1, 2)).exploitability, abs=1e-8)
+    assert measured["exploitability"] == pytest.approx(round_solution(match, (1, 2)).exploitability, abs=1e-8)
     assert "1v2" in cli("table --from out --dice 1,2").out
 
 
+@pytest.mark.slow
 def test_a_missed_target_is_said_and_a_later_run_leaves_nothing_stale(cli):
     cli(f"{SMALL} --iterations 1 --csv")
     printed = cli(f"{SMALL} --target 1e-5 --seconds 0 --workers 2")
@@ -67,9 +69,10 @@ def test_a_failed_plot_keeps_the_results(cli, monkeypatch):
     monkeypatch.setattr(match_map, "new_figure", lambda *_: 1 / 0)
     printed = cli(f"{SMALL} --iterations 2")
     assert "could not be drawn: division by zero" in printed.err and "win-chances.csv" in printed.out
-    assert dudo.load("out")._solution((2, 1)).iterations == 2 and not Path("out/win-chances.png").exists()
+    assert round_solution(dudo.load("out"), (2, 1)).iterations == 2 and not Path("out/win-chances.png").exists()
 
 
+@pytest.mark.slow
 def test_a_command_draws_with_a_notebooks_backend_and_no_standard_output(cli):
     cli(f"{SMALL} --iterations 1")
     done = subprocess.run(
@@ -85,6 +88,7 @@ def test_printed_bounds_are_rounded_outwards():
     assert describe_bounds((0.123459, 0.123461), 2) == "12.34 to 12.35"
 
 
+@pytest.mark.slow
 def test_three_players_list_each_set_of_dice_once(cli):
     report = json.loads(cli("match --dice 2,2,2 --rules perudo --faces 2 --iterations 1 --out out --json").out)
     states, others = report["states"], report["palifico_states"]

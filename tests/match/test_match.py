@@ -12,10 +12,10 @@ from dudo import DudoError, Game
 from dudo._evaluate.evaluate import evaluate_with
 from dudo._game.game import bidding_of, payoffs_of, wild_of
 from dudo._game.position import Position
-from dudo._match.budget import Costs, share_time
 from dudo._match.proof import BinaryBounds, Continuation, Proof, prove, prove_binary
+from dudo._match.results import Effort
 from dudo._match.run import MatchRun
-from dudo._match.schedule import Effort, next_schedule
+from dudo._match.schedule import next_schedule, share_time
 from dudo._match.seating import Seating, list_outcomes, list_seatings, map_match
 from dudo._match.store import open_store
 from dudo._match.task import run_task
@@ -80,6 +80,7 @@ def test_a_hasty_match_is_complete_and_its_intervals_are_true(limit):
         assert match.strategy(dice).game == Game(dice, "plain", faces=4)
 
 
+@pytest.mark.slow
 def test_bluff_agrees_with_the_published_values():
     # Values for +-1, and distances between best responses, from Lanctot's bluffcode/defs.h.
     published = {(1, 1): (-0.02713, 1e-5), (2, 1): (0.61891, 0.000219), (1, 2): (-0.58827, 0.000133)}
@@ -153,10 +154,12 @@ def test_a_round_is_solved_for_losing_once_that_proves_the_better_outcome():
 @pytest.mark.parametrize(
     ("dice", "rules", "faces"), [((2, 2), "pacos", 3), ((3, 2), "bluff", 2), ((2, 1, 1), "dudo", 3)]
 )
+@pytest.mark.slow
 def test_simulated_matches_agree_with_the_chances(dice, rules, faces):
     assert_play_bears_out(dudo.solve_match(Game(dice, rules, faces), iterations=40))
 
 
+@pytest.mark.slow
 def test_simulated_matches_agree_under_palifico_and_calza(perudo):
     assert_play_bears_out(perudo)
 
@@ -168,6 +171,7 @@ def assert_play_bears_out(match, matches=2000):
     assert (np.abs(shares - chances) <= 3.5 * np.sqrt(chances * (1 - chances) / matches)).all()
 
 
+@pytest.mark.slow
 def test_three_players_gain_is_exact_with_later_chances_as_payoffs(perudo):
     """Payoffs are rebuilt here from the public chances, so calza's loops must have settled too."""
     rules, gains = perudo.game.rules, []
@@ -189,6 +193,7 @@ def test_three_players_gain_is_exact_with_later_chances_as_payoffs(perudo):
     assert perudo.residual < 1e-12 and perudo.stand_in is None
 
 
+@pytest.mark.slow
 def test_palifico_and_its_history_name_different_tables(perudo):
     assert perudo.strategy((1, 2, 2), palifico=True).game.palifico
     assert perudo.win((1, 2, 2), palifico=True) != perudo.win((1, 2, 2))
@@ -242,17 +247,17 @@ def test_house_rules_reach_every_round():
 
 
 def test_time_goes_where_it_tightens_the_worst_figure_most():
-    gaps, costs = np.full(3, 0.01), Costs(np.array([1.0, 1.0, 50.0]), np.zeros(3))
+    gaps, costs = np.full(3, 0.01), (np.array([1.0, 1.0, 50.0]), np.zeros(3))
     influence = np.array([[1.0, 0, 0], [0, 1, 0], [1, 0.01, 1]])
-    seconds, wanted = share_time(gaps, costs, influence, goal=0.013, budget=np.inf)
+    seconds, wanted = share_time(gaps, *costs, influence, goal=0.013, budget=np.inf)
     assert (influence @ wanted).max() <= 0.013
     assert seconds[0] > 0 and seconds[1] == 0 and wanted[0] < wanted[2]
-    assert share_time(gaps, costs, influence, goal=0.0, budget=100)[0].sum() <= 100
-    assert not share_time(gaps, costs, None, goal=0.01, budget=100)[0].any()
+    assert share_time(gaps, *costs, influence, goal=0.0, budget=100)[0].sum() <= 100
+    assert not share_time(gaps, *costs, None, goal=0.01, budget=100)[0].any()
 
 
 def test_one_stalled_round_does_not_starve_the_rest():
-    seconds, _ = share_time(np.array([0.1, 0.001]), Costs(np.array([50.0, 0.1]), np.zeros(2)), None, 1e-4, 200)
+    seconds, _ = share_time(np.array([0.1, 0.001]), np.array([50.0, 0.1]), np.zeros(2), None, 1e-4, 200)
     assert seconds[0] > seconds[1] > 0
 
 
@@ -302,6 +307,7 @@ def test_progress_shows_the_bounds_closing(capsys):
         (lambda match: match.win((2, 2, 1), had_palifico=[3]), "seats from 0 to 2"),
     ],
 )
+@pytest.mark.slow
 def test_a_table_that_is_not_there_is_refused(perudo, ask, message):
     with pytest.raises(DudoError, match=message):
         ask(perudo)

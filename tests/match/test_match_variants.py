@@ -50,6 +50,7 @@ def reference_chances(most, house):
     ],
     ids=["same-table", "die-back", "others-lose"],
 )
+@pytest.mark.slow
 def test_intervals_stay_proved_with_calza_between_two(most, house):
     house = {"calza_with_two": True, **house}
     game = Game((most, most), Rules.preset("perudo", **house), FACES)
@@ -62,6 +63,7 @@ def test_intervals_stay_proved_with_calza_between_two(most, house):
         assert high - low <= 2e-3
 
 
+@pytest.mark.slow
 def test_calza_needs_half_of_the_dice_that_the_match_began_with():
     rules = Rules.preset("perudo", calza_needs_half=True, calza_with_two=True, palifico=False)
     match = dudo.solve_match(Game((3, 3, 1), rules, FACES), iterations=1)

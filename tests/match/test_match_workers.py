@@ -20,12 +20,15 @@ from dudo import DudoError, Game
 from dudo._cli.main import main
 from dudo._match import cluster, workers
 from dudo._match import task as tasks
+from dudo._match.match import states_of
+
+pytestmark = pytest.mark.slow
 
 GAME = Game((2, 2), "bluff", faces=3)
 
 
 def figures(match):
-    return [match._state(seating) for seating in match._entries]
+    return states_of(match)
 
 
 @pytest.fixture(scope="module")

@@ -47,7 +47,7 @@ def assert_well_formed(advice, legal):
 
 
 def test_on_the_path_advice_is_the_measured_strategy(solution):
-    for history, table, chance in solution.strategy._most_visited(4):
+    for history, table, chance in list(solution.decisions(1e-4))[:4]:
         seat = SMALL.to_move(history)
         hand = table.hands[solution.strategy._reach(history)[seat].argmax()]
         advice = dudo.advise(SMALL, hand, history, solution=solution)

@@ -17,6 +17,7 @@ from small_games import game_of, rounds, stored_decisions
 
 @settings(max_examples=10)
 @given(rounds(), st.sampled_from(["complete", "grown"]), st.sampled_from([0, 1e-3, 0.2, 1]))
+@pytest.mark.slow
 def test_a_cleaned_strategy_is_the_old_one_less_its_tiny_moves(round_, tree, below):
     solution = dudo.solve(game_of(round_), iterations=30, tree=tree)
     cleaned = dudo.clean(solution, below)
@@ -41,6 +42,7 @@ def test_bids_that_share_a_node_still_do():
     assert any(len(set(each)) < len(each) for each in children)
 
 
+@pytest.mark.slow
 def test_the_command_writes_no_tiny_probability(tmp_path, capsys):
     command = ["solve", "--dice", "1,1", "--faces", "4", "--tree", "complete", "--iterations", "300", "--json"]
     assert main([*command, "--clean", "--out", str(tmp_path)]) == 0

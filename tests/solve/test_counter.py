@@ -87,6 +87,7 @@ class Seated:
 
 @settings(max_examples=8)
 @given(rounds(SIZES), st.integers(0, 99), st.sampled_from([0, 1]), st.sampled_from([0, 0.02, 0.2, math.inf]))
+@pytest.mark.slow
 def test_a_counter_strategy_wins_what_the_linear_program_allows(round_, seed, seat, risk):
     opponent = reference.random_strategy(round_, seed)
     answer = dudo.counter(game_of(round_), opponent, seat, risk, seconds=100)
@@ -101,6 +102,7 @@ def test_a_counter_strategy_wins_what_the_linear_program_allows(round_, seed, se
     assert answer.value <= most_won(round_, opponent, seat, answer.guarantee - 1e-9) + 1e-6
 
 
+@pytest.mark.slow
 def test_a_grown_tree_trades_risk_for_winnings():
     game = dudo.Game((2, 1))
     answer = dudo.counter(game, "beginner", seat=1, risk=0.1, seconds=1)

@@ -33,6 +33,7 @@ def solved():
 
 
 @pytest.mark.parametrize(("rules", "dice", "faces", "value"), [*QUICK, ("openspiel", (1, 1), 6, "-7/258")], ids=str)
+@pytest.mark.slow
 def test_known_values(rules, dice, faces, value):
     solution = dudo.solve(dudo.Game(dice, rules, faces), exact=True, iterations=200)
     assert solution.exact_value == Fraction(value)
@@ -42,6 +43,7 @@ def test_known_values(rules, dice, faces, value):
 
 @settings(max_examples=16)
 @given(rounds(SMALL_DUELS) | house_rounds(SMALL_DUELS), st.sampled_from([1, 30]))
+@pytest.mark.slow
 def test_the_reference_confirms_value_and_strategy_however_rough_the_start(round_, iterations):
     solution = dudo.solve(game_of(round_), exact=True, iterations=iterations)
     assert float(solution.exact_value) == pytest.approx(reference.game_value(round_), abs=1e-9)
@@ -144,6 +146,7 @@ def test_refusals(game, arguments, cause):
         dudo.solve(game, **{"exact": True} | arguments)
 
 
+@pytest.mark.slow
 def test_the_command(tmp_path, capsys):
     command = ["solve", "--dice", "1,1", "--faces", "3", "--rules", "plain", "--exact", "--out", str(tmp_path)]
     assert main([*command, "--json"]) == 0

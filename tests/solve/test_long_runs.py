@@ -16,6 +16,7 @@ from dudo import DudoError, Game
 from dudo._cli.main import main
 from dudo._match import run as match_run
 from dudo._match import task
+from dudo._match.match import round_solution
 from dudo._storage.archive import read_archive
 
 GAME = Game((2, 2), faces=4)
@@ -132,7 +133,7 @@ def test_a_killed_match_keeps_even_the_round_that_it_was_in(tmp_path, capsys):
         assert "another run is using" in refusal_of(f"match {OPTIONS} --out out", capsys)
     done = iterations_in(checkpoint)
     assert len(report_of(f"match {OPTIONS} --seconds 0 --resume --out out", capsys)["states"]) == 4
-    assert dudo.load("out")._solution((2, 2)).iterations >= done > 1
+    assert round_solution(dudo.load("out"), (2, 2)).iterations >= done > 1
 
 
 def test_ctrl_c_saves_a_whole_match_that_resumes(tmp_path, capsys):
@@ -169,7 +170,8 @@ def test_ctrl_c_stops_the_workers_and_keeps_what_they_had(tmp_path):
     pressed = []
     with ThreadPoolExecutor(2) as threads:  # Leaving this block waits for the rounds, which have no limit in reach.
         match = dudo.solve_match(GAME, iterations=10**9, executor=threads, progress=interrupt, resume="kept")
-    assert match.stopped == "interrupted" and match._solution((2, 2)).iterations > hasty._solution((2, 2)).iterations
+    assert match.stopped == "interrupted"
+    assert round_solution(match, (2, 2)).iterations > round_solution(hasty, (2, 2)).iterations
 
 
 def test_ctrl_c_before_every_table_has_a_strategy_returns_nothing():
@@ -183,8 +185,8 @@ def test_ctrl_c_before_every_table_has_a_strategy_returns_nothing():
 def test_later_sweeps_continue_a_round_rather_than_start_it_again(monkeypatch):
     monkeypatch.setattr(match_run, "_WORTH_KEEPING_SECONDS", 0.0)
     game = Game((1, 1))
-    rough = dudo.solve_match(game, target=1e-2, seconds=60, resume="kept")._solution((1, 1)).curve
-    fine = dudo.solve_match(game, target=1e-3, seconds=60, resume="kept")._solution((1, 1)).curve
+    rough = round_solution(dudo.solve_match(game, target=1e-2, seconds=60, resume="kept"), (1, 1)).curve
+    fine = round_solution(dudo.solve_match(game, target=1e-3, seconds=60, resume="kept"), (1, 1)).curve
     assert (
         len(fine.seconds) > len(rough.seconds) and fine.seconds[: len(rough.seconds)].tolist() == rough.seconds.tolist()
     )

@@ -10,6 +10,7 @@ import dudo
 from dudo import DudoError, Game
 from dudo._cli.main import main
 from dudo._load import load_lazily
+from dudo._match.match import round_solution
 from dudo._policy.check import check_policy_tree
 from dudo._storage import archive, cache, loading
 from dudo._storage.archive import read_archive, write_archive
@@ -149,7 +150,7 @@ def test_a_large_file_is_checked_once_and_again_when_it_changes(match, tmp_path,
     load_lazily(path)
     first = len(checks)
     assert load_lazily(path).tables == match.tables and len(checks) == first > 0
-    flip_a_weight(path, match._solution((2, 1)))
+    flip_a_weight(path, round_solution(match, (2, 1)))
     for _ in range(2):
         with pytest.raises(DudoError, match="damaged"):
             load_lazily(path)

@@ -62,12 +62,14 @@ class _Dice(argparse.Action):
             raise DudoError(f"--players is {seats}, but --dice names {named} players")
 
 
-def add_limit_arguments(parser: argparse.ArgumentParser, defaults: str) -> None:
+def add_limit_arguments(
+    parser: argparse.ArgumentParser, defaults: str, target: str = "exploitability to reach, such as 1e-4"
+) -> None:
     """Add the options that end a solve. `defaults` says what happens when none is given."""
     group = parser.add_argument_group("limits", f"A solve stops at the first one that is met. {defaults}")
-    group.add_argument("--target", type=float, metavar="T", help="exploitability to reach, such as 1e-4")
-    group.add_argument("--seconds", type=float, metavar="S", help="time to solve for, compiling left out")
-    group.add_argument("--iterations", type=int, metavar="N", help="iterations to run")
+    group.add_argument("--target", type=float, metavar="T", help=target)
+    group.add_argument("--seconds", type=float, metavar="S", help="time to solve for in all, compiling left out")
+    group.add_argument("--iterations", type=int, metavar="N", help="iterations to run, for each round")
 
 
 def add_advice_arguments(parser: argparse.ArgumentParser) -> None:

@@ -55,7 +55,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if argv and argv[0] == name:
             # argparse would take `-1e-3` for an option, and hide the real complaint about its value.
-            command._negative_number_matcher = re.compile(r"-\.?\d|-inf")
+            command._negative_number_matcher = re.compile(r"-\.?\d|-inf")  # noqa: SLF001
             import_module(f"dudo._cli.{name}").add_arguments(command)
     return parser.parse_args(argv or ["--help"])
 

@@ -4,16 +4,27 @@ from __future__ import annotations
 
 import argparse
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from dudo._cli.common import INTERRUPTED, add_game_arguments, game_from, note, print_json
+from dudo._cli.common import INTERRUPTED, add_game_arguments, add_limit_arguments, game_from, note, print_json
 from dudo._cli.proof import print_lines
 from dudo._errors import DudoError
-
-if TYPE_CHECKING:
-    from dudo._match import Match
+from dudo._export.match_csv import write_chances
+from dudo._export.match_map import describe_bounds, save_heat_map
+from dudo._export.strategy_export import write_strategy_files
+from dudo._game.game import game_to_dict
+from dudo._game.position import restores_dice
+from dudo._match import Match
+from dudo._match.cluster import dask_client
+from dudo._match.match import entries_of, round_solution, states_of
+from dudo._match.solve import check_request, solve_match
+from dudo._match.store import clear_store
+from dudo._play.labels import describe_game
+from dudo._storage.finding import MATCH_FILE
+from dudo._storage.folder import check_replaceable, replacing_together
 
 _CHECKPOINT = "match-checkpoint"
 _CHANCES = "win-chances.csv"
@@ -32,18 +43,9 @@ _ENDINGS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Ctrl-C stops early, and saves the best so far. Try: dudo match --dice 2,2 --target 1e-3 --out 2v2"
     add_game_arguments(parser)
-    group = parser.add_argument_group(
-        "limits", "It stops at the first one that is met. With none given: --target 1e-4 --seconds 60."
-    )
-    group.add_argument(
-        "--target",
-        type=float,
-        metavar="T",
-        help="two players: half the width of the widest interval; more: the largest gain left in a round",
-    )
-    group.add_argument("--seconds", type=float, metavar="S", help="time for the whole match, compiling left out")
-    group.add_argument("--iterations", type=int, metavar="N", help="iterations for each round")
-    group.add_argument("--memory", metavar="SIZE", help="stop growing a round's tree at this size, such as 2GB")
+    target = "two players: half the width of the widest interval; more: the largest gain left in a round"
+    add_limit_arguments(parser, "With none given: --target 1e-4 --seconds 60.", target)
+    parser.add_argument("--memory", metavar="SIZE", help="stop growing a round's tree at this size, such as 2GB")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     parser.add_argument("--resume", action="store_true", help="continue from the checkpoint in DIR")
     parser.add_argument(
@@ -58,14 +60,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._match.solve import check_request, solve_match
-    from dudo._match.store import clear_store
-    from dudo._storage.finding import MATCH_FILE
-    from dudo._storage.folder import check_replaceable
-
     game = game_from(args)
     options = {name: getattr(args, name) for name in ("target", "seconds", "iterations", "memory", "whole")}
-    check_request(game, **options)  # Before the old checkpoint is cleared.
+    limits, _ = check_request(game, **options)  # Before the old checkpoint is cleared.
     checkpoint = args.out / _CHECKPOINT
     with _executor(args) as executor:
         check_replaceable(args.out, [MATCH_FILE, _CHANCES, _HEAT_MAP])
@@ -74,37 +71,27 @@ def run(args: argparse.Namespace) -> int:
         elif not checkpoint.exists():
             note(f"{args.out} has no checkpoint to resume, so this match starts from the beginning")
         match = solve_match(game, **options, executor=executor, progress=sys.stderr.isatty(), resume=checkpoint)
-    _report(match, _save(match, args.out, args.csv), args.json)
+    _report(match, limits.target, _save(match, args.out, args.csv), args.json)
     return INTERRUPTED if match.stopped == "interrupted" else 0
 
 
 def _executor(args: argparse.Namespace) -> AbstractContextManager[Any]:
     if args.scheduler is not None:
-        from dudo._match.cluster import dask_client
-
         return dask_client(args.scheduler)
     if args.workers is None:
         return nullcontext()
     if args.workers < 1:
         raise DudoError(f"--workers must be at least 1, not {args.workers}")
-    from concurrent.futures import ThreadPoolExecutor
-
     return ThreadPoolExecutor(args.workers)  # The kernels release the interpreter's lock.
 
 
 def _save(match: Match, folder: Path, with_strategies: bool) -> list[Path]:
-    from dudo._export.match_csv import write_chances
-    from dudo._export.match_map import save_heat_map
-    from dudo._export.strategy_export import write_strategy_files
-    from dudo._storage.finding import MATCH_FILE
-    from dudo._storage.folder import replacing_together
-
     names = [MATCH_FILE, _CHANCES, _HEAT_MAP, _STRATEGIES]
     with replacing_together(folder, names) as aside:
         match.save(aside / MATCH_FILE)
         write_chances(match, aside / _CHANCES)
-        for seating in match._entries if with_strategies else ():
-            write_strategy_files(match._solution(*seating).strategy, aside / _STRATEGIES / seating.name)
+        for seating in entries_of(match) if with_strategies else ():
+            write_strategy_files(round_solution(match, *seating).strategy, aside / _STRATEGIES / seating.name)
     try:
         save_heat_map(match, folder / _HEAT_MAP)
     except Exception as error:  # Whatever is wrong with Matplotlib, the results are saved and must be reported.
@@ -112,16 +99,12 @@ def _save(match: Match, folder: Path, with_strategies: bool) -> list[Path]:
     return [folder / name for name in names if (folder / name).exists()]
 
 
-def _report(match: Match, files: list[Path], as_json: bool) -> None:
-    from dudo._game.game import game_to_dict
-    from dudo._match.seating import fewest_dice_first
-
-    target = match._limits.target
+def _report(match: Match, target: float | None, files: list[Path], as_json: bool) -> None:
     if match.stopped == "interrupted" or (target is not None and not match.converged):
         missed = "" if target is None or match.converged else f" before the target of {target:g} was met"
         note(f"{_ENDINGS[match.stopped]}{missed}: the best strategies so far are saved, and --resume continues")
 
-    states = [match._state(seating) for seating in reversed(fewest_dice_first(match._entries))]
+    states = states_of(match)[::-1]
     # Dice alone name a table in `states`, so that a reader who knows nothing of palifico finds each once.
     plain = [state for state in states if not (state["palifico"] or state["had_palifico"])]
     if as_json:
@@ -135,29 +118,22 @@ def _report(match: Match, files: list[Path], as_json: bool) -> None:
 
 
 def _print_states(states: list[dict[str, Any]]) -> None:
-    from dudo._export.match_map import describe_bounds
-
     rows = [("Dice, opener first", "Wins the match (%)", "")]
     for state in states[:_MOST_PRINTED]:
         bounds = describe_bounds(state["win_bounds"], 3) if state["win_bounds"] else ""
         rows.append((",".join(map(str, state["dice"])), " ".join(f"{100 * win:7.3f}" for win in state["win"]), bounds))
     if any(row[2] for row in rows):
         rows[0] = (*rows[0][:2], "Opener's proved bounds (%)")
-    widths = [max(len(row[column]) for row in rows) for column in (0, 1)]
-    for dice, wins, bounds in rows:
-        print(f"{dice:<{widths[0]}}  {wins:<{widths[1]}}  {bounds}".rstrip())
+    print_lines(rows)
     if len(states) > _MOST_PRINTED:
         print(f"... and {len(states) - _MOST_PRINTED:,} more in {_CHANCES}")
     print()
 
 
 def _summary(match: Match) -> list[tuple[str, str]]:
-    from dudo._game.position import restores_dice
-    from dudo._play.labels import describe_game
-
-    lines = [("Match", describe_game(match.game)), ("Tables solved", f"{len(match._entries):,}")]
+    lines = [("Match", describe_game(match.game)), ("Tables solved", f"{len(entries_of(match)):,}")]
     if match.game.seats == 2:
-        widest = max(high - low for low, high in (entry.bounds for entry in match._entries.values() if entry.bounds))
+        widest = max(high - low for low, high in (entry.bounds for entry in entries_of(match).values() if entry.bounds))
         lines.append(("Widest interval", f"{widest:.3g} (±{widest / 2:.3g})"))
     lines.append(("Largest gain", f"{match.largest_gain:.3g} of a win, by an exact best response in one round"))
     if restores_dice(match.game.rules, match.game.seats) and match.stand_in is None:

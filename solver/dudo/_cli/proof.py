@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -33,7 +34,8 @@ def proof_lines(game: Game, result: Solution | Report) -> list[tuple[str, str]]:
     return lines
 
 
-def print_lines(lines: list[tuple[str, str]]) -> None:
-    width = max(len(label) for label, _ in lines)
-    for label, text in lines:
-        print(f"{label:<{width}}  {text}")
+def print_lines(lines: Sequence[Sequence[str]]) -> None:
+    """Print rows of text in aligned columns."""
+    from tabulate import tabulate  # slow to import
+
+    print(tabulate(lines, tablefmt="plain", disable_numparse=True, preserve_whitespace=True))

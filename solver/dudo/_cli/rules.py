@@ -5,9 +5,10 @@ import shutil
 import textwrap
 
 from dudo._cli.common import print_json
+from dudo._cli.proof import print_lines
 from dudo._errors import DudoError
 
-_WIDEST = 100
+_NARROWEST, _WIDEST = 30, 100  # columns: of the text alone, and of a whole line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +47,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _print_sections(title: str, sections: list[tuple[str, str]]) -> None:
     indent = max(len(heading) for heading, _ in sections) + 4
-    width = max(indent + 30, min(shutil.get_terminal_size().columns, _WIDEST))
+    width = max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST) - indent)
     print(title, end="\n\n")
-    for heading, text in sections:
-        print(textwrap.fill(text, width, initial_indent=f"  {heading}".ljust(indent), subsequent_indent=" " * indent))
+    print_lines([(f"  {heading}", textwrap.fill(text, width)) for heading, text in sections])

@@ -48,6 +48,7 @@ def _one_line(text: str) -> str:
 
 def solution_from(args: argparse.Namespace) -> Solution:
     from dudo._game.notation import parse_dice
+    from dudo._match.match import round_solution
     from dudo._play.labels import describe_game
     from dudo._policy.solution import Solution, require_whole_round
 
@@ -55,7 +56,7 @@ def solution_from(args: argparse.Namespace) -> Solution:
     assert result is not None
     dice = result.game.dice if args.dice is None else parse_dice(args.dice)
     if not isinstance(result, Solution):
-        return result._solution(dice, palifico=args.palifico or (args.dice is None and result.game.palifico))
+        return round_solution(result, dice, palifico=args.palifico or (args.dice is None and result.game.palifico))
     require_whole_round(result, "this command")
     if dice != result.game.dice or (args.palifico and not result.game.palifico):
         raise DudoError(f"{args.source} holds only the round {describe_game(result.game)}: solve the one you want")

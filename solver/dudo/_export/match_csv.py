@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dudo._game.position import has_palifico
 from dudo._match import Match
+from dudo._match.match import entries_of
 from dudo._match.seating import fewest_dice_first
 from dudo._storage.atomic import atomic_write
 
@@ -19,8 +20,8 @@ def write_chances(match: Match, path: str | Path) -> None:
     with atomic_write(path) as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
         writer.writeheader()
-        for seating in reversed(fewest_dice_first(match._entries)):
-            entry = match._entries[seating]
+        for seating in reversed(fewest_dice_first(entries_of(match))):
+            entry = entries_of(match)[seating]
             row: dict[str, object] = {
                 "dice": "v".join(map(str, seating.dice)),  # A spreadsheet would read 5,4 as a number.
                 "palifico": int(seating.palifico),

@@ -12,6 +12,7 @@ import numpy as np
 
 from dudo._export.figures import literal, new_figure, save_figure
 from dudo._match import Match
+from dudo._match.match import entries_of
 from dudo._match.results import Entry
 from dudo._play.labels import describe_game
 
@@ -52,7 +53,7 @@ def _panels(match: Match) -> list[_Panel]:
     """Two players need one panel, and three need one for each count of the last seat. More are pooled."""
     first = (match.game.dice, match.game.palifico)
     panels: dict[int, dict[tuple[int, int], list[Entry]]] = defaultdict(lambda: defaultdict(list))
-    for seating, entry in match._entries.items():
+    for seating, entry in entries_of(match).items():
         if seating.recovered or (seating.palifico and not (match.stand_in and seating[:2] == first)):
             continue
         opener, *others = seating.dice

@@ -9,8 +9,7 @@ from typing import Any
 from dudo._errors import DudoError
 from dudo._version import __version__
 
-_CONNECT_SECONDS = 5
-_FIRST_WORKER_SECONDS = 30
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 5, 30  # Longer waits suit a slow cluster, and report a mistake later.
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """A solved match."""
 
+# The functions at the end are how the rest of the package reads a match's private fields.
+# ruff: noqa: SLF001
+
 from __future__ import annotations
 
 import os
@@ -103,7 +106,7 @@ class Match:
 
     def strategy(self, dice: Dice, *, palifico: bool = False, had_palifico: Iterable[int] = ()) -> Strategy:
         """How to play the round at a table."""
-        return self._solution(dice, palifico, had_palifico).strategy
+        return round_solution(self, dice, palifico, had_palifico).strategy
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write every solved table to one file, which `dudo.load` reads."""
@@ -114,38 +117,15 @@ class Match:
             "limits": {name: getattr(self._limits, name) for name in _LIMITS} | {"memory": self._memory},
             "summary": Summary(self.converged, self.stopped, self.seconds, self.residual)._asdict(),
             "whole": self.stand_in is None,
-            "states": [self._state(seating) for seating in seatings],
+            "states": states_of(self),
         }
         write_archive(path, MATCH, meta, {seating.name: self._entries[seating].packed for seating in seatings})
-
-    def _state(self, seating: Seating) -> dict[str, Any]:
-        """A table's figures, as the file and the command's JSON have them."""
-        entry = self._entries[seating]
-        state = {"dice": seating.dice, "palifico": seating.palifico, "had_palifico": seating.recovered}
-        return state | {"win": entry.win, "win_bounds": entry.bounds, "gain": entry.gain}
-
-    def _solution(self, dice: Dice, palifico: bool = False, had_palifico: Iterable[int] = ()) -> Solution:
-        seating = find_seating(self.game, dice, palifico, had_palifico)
-        if seating not in self._unpacked:  # Cheap to keep: the large arrays are views of the packed bytes.
-            self._unpacked[seating] = unpack_solution(self._entry(seating).packed, self._source)
-        return self._unpacked[seating]
-
-    def _payoffs(self, seating: Seating) -> np.ndarray | None:
-        """A round's payoffs as chances of winning the match, `[bidder, ending, surplus + total dice, seat]`.
-
-        None for a binary round, which is solved for winning it.
-        """
-        outcomes, outcome_at = list_outcomes(self.game, seating)
-        if is_binary(seating, outcomes):
-            return None
-        known = {later: self._entries[later].win for later, _ in outcomes if later in self._entries}
-        return outcome_payoffs(seating, outcomes, known.get)[outcome_at]
 
     def _entry(self, seating: Seating) -> Entry:
         if seating not in self._entries and self.stand_in is not None and seating.can_arise(self.game):
             from dudo._match.run import solve_tables  # slow to import, and most look-ups do not need it
 
-            if len(seating.dice) == 2:  # Few enough to solve together, so that they need no stand-in.
+            if len(seating.dice) == 2:  # Few enough to solve together, so that their bounds are true.
                 outcomes = map_match(self.game, list_seatings(self.game, 2))
             else:
                 outcomes = map_match(self.game, [seating], onward=False)
@@ -158,20 +138,54 @@ class Match:
             raise DudoError(f"a match that starts from {Seating(self.game.dice)} never has the table {seating}")
         return self._entries[seating]
 
-    @classmethod
-    def _unpack(cls, meta: dict[str, Any], arrays: dict[str, np.ndarray], source: str, check: bool) -> Match:
-        game, entries = game_from_dict(meta["game"]), {}
-        for state in meta["states"]:
-            seating = Seating(tuple(state["dice"]), state["palifico"], tuple(state["had_palifico"]))
-            win = tuple(map(float, state["win"]))
-            bounds = (float(state["win_bounds"][0]), float(state["win_bounds"][1])) if len(win) == 2 else None
-            if len(win) != len(seating.dice) or not abs(sum(win) - 1) < 1e-6:
-                raise ValueError(f"the chances at {seating} are not one for each seat, summing to 1")
-            entries[seating] = Entry(win, bounds, float(state["gain"]), arrays[seating.name])
-            if check and unpack_solution(arrays[seating.name], source, check=True).game != seating.game(game):
-                raise ValueError(f"the round stored for {seating} is another table's")
-        if Seating(game.dice, game.palifico) not in entries:
-            raise ValueError("the first table is missing")
-        limits, memory = Limits(**{name: meta["limits"][name] for name in _LIMITS}), meta["limits"]["memory"]
-        version = str(meta.get("version", "0.1.0"))  # the only version that recorded none
-        return cls(game, entries, Summary(**meta["summary"]), limits, memory, meta["whole"], source, version)
+
+def entries_of(match: Match) -> dict[Seating, Entry]:
+    """The tables that are solved."""
+    return match._entries
+
+
+def states_of(match: Match) -> list[dict[str, Any]]:
+    """Each solved table's figures, fewest dice first, as the file and the command's JSON have them."""
+    return [
+        {"dice": seating.dice, "palifico": seating.palifico, "had_palifico": seating.recovered}
+        | dict(zip(("win", "win_bounds", "gain"), match._entries[seating], strict=False))
+        for seating in fewest_dice_first(match._entries)
+    ]
+
+
+def round_solution(match: Match, dice: Dice, palifico: bool = False, had_palifico: Iterable[int] = ()) -> Solution:
+    seating = find_seating(match.game, dice, palifico, had_palifico)
+    if seating not in match._unpacked:  # Cheap to keep: the large arrays are views of the packed bytes.
+        match._unpacked[seating] = unpack_solution(match._entry(seating).packed, match._source)
+    return match._unpacked[seating]
+
+
+def round_payoffs(match: Match, seating: Seating) -> np.ndarray | None:
+    """A round's payoffs as chances of winning the match, `[bidder, ending, surplus + total dice, seat]`.
+
+    None for a binary round, which is solved for winning it.
+    """
+    outcomes, outcome_at = list_outcomes(match.game, seating)
+    if is_binary(seating, outcomes):
+        return None
+    known = {later: match._entries[later].win for later, _ in outcomes if later in match._entries}
+    return outcome_payoffs(seating, outcomes, known.get)[outcome_at]
+
+
+def unpack_match(meta: dict[str, Any], arrays: dict[str, np.ndarray], source: str, check: bool) -> Match:
+    """The match in a saved file's content. With `check`, every round must be a legal strategy for its table."""
+    game, entries = game_from_dict(meta["game"]), {}
+    for state in meta["states"]:
+        seating = Seating(tuple(state["dice"]), state["palifico"], tuple(state["had_palifico"]))
+        win = tuple(map(float, state["win"]))
+        bounds = (float(state["win_bounds"][0]), float(state["win_bounds"][1])) if len(win) == 2 else None
+        if len(win) != len(seating.dice) or not abs(sum(win) - 1) < 1e-6:
+            raise ValueError(f"the chances at {seating} are not one for each seat, summing to 1")
+        entries[seating] = Entry(win, bounds, float(state["gain"]), arrays[seating.name])
+        if check and unpack_solution(arrays[seating.name], source, check=True).game != seating.game(game):
+            raise ValueError(f"the round stored for {seating} is another table's")
+    if Seating(game.dice, game.palifico) not in entries:
+        raise ValueError("the first table is missing")
+    limits, memory = Limits(**{name: meta["limits"][name] for name in _LIMITS}), meta["limits"]["memory"]
+    version = str(meta.get("version", "0.1.0"))  # the only version that recorded none
+    return Match(game, entries, Summary(**meta["summary"]), limits, memory, meta["whole"], source, version)

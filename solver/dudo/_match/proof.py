@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._evaluate.evaluate import evaluate_with
-from dudo._policy.strategy import Strategy
+from dudo._policy.strategy import Strategy, trees_of
 from dudo._solve.subgame import Subgame
 
 Bounds = tuple[float, float]
@@ -71,7 +71,7 @@ def prove_bounds(strategy: Strategy, outcome_at: np.ndarray, continuation: Conti
 
     def best_response(seat: int, opener_wins: np.ndarray) -> float:
         subgame = Subgame(strategy.game, np.stack([opener_wins, 1 - opener_wins], axis=1)[outcome_at])
-        return float(BestResponder(subgame, strategy._policies).value(seat, responds=True))
+        return float(BestResponder(subgame, trees_of(strategy)).value(seat, responds=True))
 
     return 1 - best_response(1, continuation.low), best_response(0, continuation.high)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,18 @@ class Entry(NamedTuple):
     bounds: tuple[float, float] | None
     gain: float  # The most winning chance that any seat adds by a best response in this one round.
     packed: np.ndarray  # Its solution file's bytes.
+
+
+@dataclass
+class Effort:
+    """What the attempts at one round have cost."""
+
+    seconds: float
+    overhead: float = 0.0  # The seconds that went on saving and proving, after the last iteration.
+    proving: float = 0.0  # The part of those that a later change of payoffs will cost again.
+    kept: bool = False  # Whether the next attempt can continue from a checkpoint.
+    exploitability: float = math.inf  # Of the latest attempt, for the payoffs that it was solved with.
+    to_beat: float = math.inf  # The exploitability of an attempt that turned out no better than the one before.
 
 
 class Summary(NamedTuple):

@@ -11,8 +11,8 @@ from graphlib import TopologicalSorter
 
 from dudo._game.game import Game
 from dudo._match.proof import Bounds, Continuation, Proof, drift, prove, prove_bounds
-from dudo._match.results import Entry, MatchProgress, Summary
-from dudo._match.schedule import Allowance, Effort, first_allowance, next_schedule, sure_target
+from dudo._match.results import Effort, Entry, MatchProgress, Summary
+from dudo._match.schedule import Allowance, first_allowance, next_schedule, sure_target
 from dudo._match.seating import Outcome, Seating, list_outcomes
 from dudo._match.store import CheckpointStore, open_store
 from dudo._match.task import LEAST_SECONDS, Task, TaskResult
@@ -25,7 +25,7 @@ from dudo._solve.threads import ThreadPool
 _PATIENCE = 2.0  # A round may take this many times its expected seconds, if the others can spare them.
 _WORTH_KEEPING_SECONDS = 0.25  # A checkpoint of a shorter solve saves less than it costs.
 _MEMORY_PER_ROUND = 800_000_000  # At least, where rounds share the default budget.
-_MOST_NARROWINGS = 40
+_MOST_NARROWINGS = 40  # Passes after a sweep, over the intervals that calza makes rest on each other.
 _MOST_REPEATS = 4  # Sweeps under an iteration limit, while calza keeps moving the payoffs
 _WORTH_REPEATING = 1e-4  # by more than this.
 
@@ -52,22 +52,18 @@ def solve_tables(
             stack.callback(store.stop_workers)
         run = MatchRun(game, values, limits, memory, store, workers, report)
         stopped = run.solve()
-        summary = Summary(run.converged, stopped, run.seconds, values.residual)
-        packed = store.gather(values.seatings)
-    entries = {
-        seating: Entry(
-            tuple(values.win[seating].tolist()),
-            values.bounds.get(seating),
-            float(values.gains(seating).max()),
-            packed[seating.name],
-        )
-        for seating in values.seatings
-    }
+        summary, entries = Summary(run.converged, stopped, run.seconds, values.residual), {}
+        for seating, packed in zip(values.seatings, store.gather(values.seatings), strict=True):
+            win, gain = tuple(values.win[seating].tolist()), float(values.gains(seating).max())
+            entries[seating] = Entry(win, values.bounds.get(seating), gain, packed)
     return entries, summary
 
 
 class MatchRun:
-    """One call's sweeps. A sweep solves the rounds in its schedule, and backs up every table."""
+    """One call's sweeps. A sweep solves the rounds in its schedule, and then backs every table up.
+
+    To back a table up is to work out its chances and bounds from those of the tables that it leads to.
+    """
 
     def __init__(
         self,
@@ -178,6 +174,7 @@ class MatchRun:
         self._report()
 
     def _pass_upwards(self, schedule: dict[Seating, Allowance], urgent: bool) -> None:
+        """Solve and back up each table as soon as its smaller tables are backed up and a worker is free."""
         values, workers = self._values, self._workers
         values.take_snapshot()
         order_of_tables = TopologicalSorter({seating: values.smaller_tables(seating) for seating in values.seatings})
@@ -243,14 +240,14 @@ class MatchRun:
     def _store_arrived(self) -> None:
         while self._arrived:
             result = self._arrived[-1]
-            old, before = self._values.rounds.get(result.seating), self._efforts.get(result.seating, Effort(0.0))
-            effort = Effort(result.round.seconds, result.overhead, result.proving, result.kept, result.exploitability)
-            if old is None or self._is_no_worse(result.round, old):
-                self._store.save(result.seating, result.round, result.packed)
-                self._values.rounds[result.seating] = result.round
+            seating, effort = result.seating, result.effort
+            if seating not in self._values.rounds or self._is_no_worse(result.round, self._values.rounds[seating]):
+                self._store.save(seating, result.round, result.packed)
+                self._values.rounds[seating] = result.round
             else:
-                effort.seconds, effort.to_beat = max(effort.seconds, before.seconds), result.exploitability
-            self._efforts[result.seating] = effort
+                effort.seconds = max(effort.seconds, self._efforts.get(seating, effort).seconds)
+                effort.to_beat = effort.exploitability
+            self._efforts[seating] = effort
             self._arrived.pop()
 
     def _is_no_worse(self, new: RoundResult, old: RoundResult) -> bool:

@@ -1,20 +1,25 @@
-"""What to ask of each round in the next sweep."""
+"""What to ask of each round in the next sweep.
+
+It assumes that a round's gap falls with the square root of the time spent on it, which is about true of large tables
+and pessimistic for small ones, and that each figure that must meet the target is a weighted sum of gaps.
+"""
 
 from __future__ import annotations
 
-import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from dudo._match.budget import Costs, share_time
+from dudo._match.results import Effort
 from dudo._match.seating import Seating
 from dudo._match.values import MatchValues
 
-_FIRST_SWEEP_SECONDS = 0.05
-_LEAST_SWEEP_SECONDS = 2.0
-_LEAST_ROUND_SECONDS = 0.005
+_FIRST_SWEEP_SECONDS = 0.05  # for each round. Longer shows better how hard it is, and delays the first figures.
+_LEAST_SWEEP_SECONDS, _LEAST_ROUND_SECONDS = 2.0, 0.005  # Shorter ones would be mostly overhead.
+_STEP = 2**0.5  # A round's time is multiplied by this at each step of the sharing. Smaller is finer, and slower.
+# With three seats the worst round may never improve, so this part of the budget goes wherever progress is cheapest.
+_FOR_ALL = 0.25
+_ROUNDING = 1e-13  # No work shrinks a gap below this.
 # A sweep may take this many times all before it. Further than that, the rounds' costs cannot be foreseen.
 _GROWTH = 4.0
 _AIM = 0.97  # Of the target, so that a slight miss does not cost another sweep.
@@ -22,6 +27,7 @@ _AIM = 0.97  # Of the target, so that a slight miss does not cost another sweep.
 # A drift of d adds at most d to a gain, and usually a small part of that.
 _TOLERANCE = 3.0
 _DRIFTED = 1.15  # It starts over if the drift has multiplied its exploitability by more than this.
+_RETRY_AIM = 0.8  # Of the exploitability of an attempt that was no gain, so that the next one goes further.
 
 
 class Allowance(NamedTuple):
@@ -30,18 +36,6 @@ class Allowance(NamedTuple):
     seconds: float | None  # Expected.
     target: float | None  # In the round's own payoffs.
     tolerance: float = 0.0  # See `Task`.
-
-
-@dataclass
-class Effort:
-    """What the attempts at one round have cost."""
-
-    seconds: float
-    overhead: float = 0.0
-    proving: float = 0.0
-    kept: bool = False  # Whether the next attempt can continue from a checkpoint.
-    exploitability: float = math.inf  # Of the latest attempt, for the payoffs that it was solved with.
-    to_beat: float = math.inf  # The exploitability of an attempt that turned out no better than the one before.
 
 
 def first_allowance(values: MatchValues, target: float | None, worker_seconds: float) -> Allowance:
@@ -73,12 +67,12 @@ def next_schedule(
     if worker_seconds < 2.5 * budget:  # What this would leave is too little to improve on it.
         budget = worker_seconds
     gaps = np.array([values.gap(values.gains(seating)) for seating in seatings])
-    seconds, wanted = share_time(gaps, Costs(spent, restart), values.influence(), _AIM * (target or 0.0), budget)
+    seconds, wanted = share_time(gaps, spent, restart, values.influence(), _AIM * (target or 0.0), budget)
 
     schedule = {}
     for index in np.flatnonzero(seconds).tolist():
         seating = seatings[index]
-        aim = min(now[index] * wanted[index] / gaps[index], 0.8 * efforts[seating].to_beat)
+        aim = min(now[index] * wanted[index] / gaps[index], _RETRY_AIM * efforts[seating].to_beat)
         tolerance = _TOLERANCE * aim if steady[index] and not values.is_binary(seating) else 0.0
         schedule[seating] = Allowance(float(seconds[index]), float(aim), float(tolerance))
     return schedule
@@ -90,3 +84,35 @@ def _exploitability(values: MatchValues, seating: Seating) -> float:
     if not values.is_binary(seating):
         return gain
     return 2 * gain / max(float(np.ptp(values.continuation(seating).win[:, 0])), np.finfo(float).eps)
+
+
+def share_time(
+    gaps: np.ndarray, spent: np.ndarray, restart: np.ndarray, influence: np.ndarray | None, goal: float, budget: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each round's seconds (0 to leave it alone), and the gap that it should reach with them.
+
+    A round's present gap took `spent` seconds, and getting back to that point takes `restart`.
+    `influence[figure, round]` weighs the gaps into figures; with None, each gap is a figure. Time goes, a step at a
+    time, to whichever round shrinks the worst figure most for each second, until the goal or the budget is met.
+    """
+    gaps, spent, seconds = gaps.copy(), spent.copy(), np.zeros(len(gaps))
+    figures = gaps if influence is None else influence @ gaps
+    goal, left = max(goal, _ROUNDING), budget
+    while figures[worst := int(figures.argmax())] > goal:
+        if influence is not None:
+            chosen = int((influence[worst] * gaps / spent).argmax())
+        elif left > (1 - _FOR_ALL) * budget:
+            chosen = int(((gaps > goal) * gaps / spent).argmax())
+        else:
+            chosen = worst
+        price = spent[chosen] * (_STEP - 1) + (0 if seconds[chosen] else restart[chosen])
+        if price > left and seconds.any():
+            break
+        left -= price
+        seconds[chosen] += price
+        spent[chosen] *= _STEP
+        fall = gaps[chosen] * (1 - _STEP**-0.5)
+        gaps[chosen] -= fall
+        if influence is not None:
+            figures -= influence[:, chosen] * fall
+    return seconds, gaps

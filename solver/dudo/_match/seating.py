@@ -108,7 +108,7 @@ def is_binary(seating: Seating, outcomes: Sequence[Outcome]) -> bool:
 def outcome_payoffs(
     seating: Seating, outcomes: Sequence[Outcome], win_at: Callable[[Seating], ArrayLike | None]
 ) -> np.ndarray:
-    """Chances of winning the match, `[outcome, seat]`. Shares of the dice stand in where `win_at` a table is None."""
+    """Chances of winning the match, `[outcome, seat]`. Where `win_at` gives None, shares of the dice are used."""
     payoffs = np.zeros((len(outcomes), len(seating.dice)))
     for row, (later, seats) in zip(payoffs, outcomes, strict=True):
         win = win_at(later)

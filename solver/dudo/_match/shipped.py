@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,8 @@ from dudo._errors import DudoError
 from dudo._evaluate.evaluate import evaluate_with
 from dudo._game.game import Game
 from dudo._game.rules import Rules
-from dudo._match.proof import BinaryBounds, Bounds, Continuation, Proof, prove
-from dudo._match.seating import FINISHED, Seating, list_outcomes
+from dudo._match.proof import Bounds, Continuation, Proof, prove
+from dudo._match.seating import FINISHED, Seating, list_outcomes, map_match
 from dudo._match.values import MatchValues, RoundResult
 from dudo._policy.solution import Solution
 from dudo._storage.tablebase import (
@@ -49,22 +49,29 @@ def list_tables(
     games = [game for game in shipped_games(rules) if covers(game)]
     if not games:
         raise DudoError(f"the {rules.name} rules are not covered: {COVERAGE}. Solve them with `dudo match`")
-    tables = {}
+    match, tables = Game((MOST_DICE, MOST_DICE), rules), {}
+    values = MatchValues(map_match(match, [Seating(game.dice) for game in games], onward=False))
     for game in games:
+        seating = Seating(game.dice)
         if progress:
-            progress(f"{rules.name} {Seating(game.dice)}")
+            progress(f"{rules.name} {seating}")
         solution = read_table(game, check=verify)
         if verify:
             _verify(solution)
         figures = solution.exploitability, solution.value, solution.bounds, solution.seconds
-        tables[Seating(game.dice)] = TableFigures(rules.name, game.dice, *figures)
-    match = _match_values(Game((MOST_DICE, MOST_DICE), rules), tables)
-    return [
-        table._replace(match_win=float(match.win[seating][0]), match_bounds=match.bounds[seating])
-        if seating in match.win
-        else table
-        for seating, table in tables.items()
-    ]
+        tables[seating] = TableFigures(rules.name, game.dice, *figures)
+        won = int(list_outcomes(match, seating)[1][0, 0, -1])  # The opener's bid is called, and holds.
+        values.rounds[seating] = RoundResult.of_binary(solution, won)
+
+    def measure(seating: Seating, continuation: Continuation) -> Proof:
+        return prove(read_table(seating.game(match)).strategy, list_outcomes(match, seating)[1], continuation)
+
+    for seating in values.seatings:  # Backward induction, wherever every later round is covered too.
+        if all(later == FINISHED or later in values.win for later, _ in values.outcomes[seating]):
+            values.back_up(seating, measure)
+            win, bounds = float(values.win[seating][0]), values.bounds[seating]
+            tables[seating] = tables[seating]._replace(match_win=win, match_bounds=bounds)
+    return list(tables.values())
 
 
 def _verify(solution: Solution) -> None:
@@ -77,23 +84,3 @@ def _verify(solution: Solution) -> None:
             f"{solution.exploitability:.9f}, but exact best responses give {report.value:+.9f} and "
             f"{report.exploitability:.9f}"
         )
-
-
-def _match_values(match: Game, tables: Mapping[Seating, TableFigures]) -> MatchValues:
-    """Backward induction. Each round is won or lost, so the bounds on its value are bounds on a chance."""
-    outcomes = {seating: list_outcomes(match, seating) for seating in tables}
-    values = MatchValues({seating: ways for seating, (ways, _) in outcomes.items()})
-    values.win[FINISHED] = np.ones(1)
-
-    def measure(seating: Seating, continuation: Continuation) -> Proof:
-        return prove(read_table(seating.game(match)).strategy, outcomes[seating][1], continuation)
-
-    for seating in values.seatings:
-        ways, outcome_at = outcomes[seating]
-        if all(way.seating in values.win for way in ways):
-            won = int(outcome_at[0, 0, -1])  # The opener's bid is called, and holds.
-            chance, low, high = ((1 + value) / 2 for value in (tables[seating].value, *tables[seating].bounds))
-            chances = np.where(np.arange(2) == won, chance, 1 - chance)
-            values.rounds[seating] = RoundResult(chances, 0.0, 0, BinaryBounds(won, low, high))
-            values.back_up(seating, measure)
-    return values

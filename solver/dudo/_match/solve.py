@@ -38,14 +38,15 @@ def solve_match(
 
     Args:
         target: With two players, half the width of the widest `win_bounds`. With more, the `largest_gain`.
-        seconds: Wall time for the whole match, compiling left out.
+        seconds: The time for this call, compiling left out. It is for all the rounds together.
         iterations: For each round. Without `seconds`, the result then repeats exactly, on any executor.
         executor: Any `concurrent.futures` executor, or a Dask client. By default rounds run here, on all cores.
         whole: False solves only the first table now, and others when they are asked for, each within the same
-            limits and with a stand-in for the later tables. That is the default for a large match of four or more
-            players, unless there is an executor.
+            limits, and with each player's share of the dice as their chance at the later tables. That is the default
+            for a large match of four or more players, unless there is an executor.
         memory: The budget for each round that is being solved, in bytes or as text such as "2GB".
-        progress: True for a bar, or a function of an object with `seconds`, `solved`, `tables`, `gap` and `bounds`.
+        progress: True for a progress bar, or a function. It gets an object with the `seconds` so far, how many of the
+            `tables` are `solved`, the `gap` that the target applies to, and the first table's `bounds`.
         resume: A folder for checkpoints. A match that is already there is continued.
     """
     from dudo._match.run import solve_tables  # slow to import, and a look-up in a saved match does not need it

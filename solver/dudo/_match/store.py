@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,12 +25,13 @@ from dudo._match.seating import Seating
 from dudo._match.values import RoundResult
 from dudo._policy.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
-from dudo._storage.atomic import atomic_write, check_writable
+from dudo._storage.atomic import atomic_write, check_writable, explain
 from dudo._storage.folder import only_run, temporary_folder
 from dudo._storage.loading import unpack_solution
 
 _IDENTITY, _RUNNING, _ROUNDS, _SOLVING = "checkpoint.npz", "running", "rounds", "solving"
 _IDENTITY_KIND, _ROUND_KIND, _PAYOFFS_KIND = "match checkpoint", "round of a match", "list of payoffs"
+_ALIGNMENT = 64  # bytes, as of the arrays within a solution file
 
 
 class Problem(NamedTuple):
@@ -122,18 +123,21 @@ class CheckpointStore:
     def solution(self, seating: Seating) -> Solution:
         return unpack_solution(self.packed(seating), self._path(seating))
 
-    def gather(self, seatings: Sequence[Seating]) -> dict[str, np.ndarray]:
-        """Each round's solution file by table name, in memory that is read from disk as needed and outlives the folder.
+    def gather(self, seatings: Sequence[Seating]) -> list[np.ndarray]:
+        """Each round's solution file, in memory that is read from disk as needed and outlives the folder.
 
         They are copied into one file first, because every mapped file stays open, and a match may have thousands.
         """
-        path = self.folder / f".gathered-{self._token}.npz"
-        write_archive(path, "set of rounds", {}, _Fetched(self, seatings))
+        places = []
         try:
-            return read_archive(path, lazy=True, check=False)[2]
-        finally:
-            with suppress(OSError):  # Windows keeps a mapped file until a later run.
-                path.unlink()
+            with tempfile.TemporaryFile(dir=self.folder) as file:
+                for seating in seatings:
+                    start = file.seek(-file.tell() % _ALIGNMENT, os.SEEK_CUR)
+                    places.append(slice(start, start + file.write(self.packed(seating).data)))
+                whole = np.asarray(np.memmap(file, mode="r+"))
+        except OSError as error:
+            raise DudoError(f"cannot write in {self.folder}: {explain(error)}") from error
+        return [whole[place] for place in places]
 
     def begin(self) -> None:
         identity = self.folder / _IDENTITY
@@ -142,7 +146,7 @@ class CheckpointStore:
                 self._check_match(self.folder, read_archive(identity, _IDENTITY_KIND)[1]["match"])
         else:
             write_archive(identity, _IDENTITY_KIND, {"match": game_to_dict(self._match)}, {})
-        for leftover in [*self.folder.glob(".gathered-*.npz"), *self.folder.rglob(".*.partial")]:
+        for leftover in self.folder.rglob(".*.partial"):
             with suppress(OSError):
                 leftover.unlink()
         with atomic_write(self.folder / _RUNNING) as file:
@@ -160,20 +164,6 @@ class CheckpointStore:
 
     def _path(self, seating: Seating) -> Path:
         return self.folder / _ROUNDS / f"{seating.name}.npz"
-
-
-class _Fetched(Mapping[str, np.ndarray]):
-    def __init__(self, store: CheckpointStore, seatings: Sequence[Seating]) -> None:
-        self._store, self._seatings = store, {seating.name: seating for seating in seatings}
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        return self._store.packed(self._seatings[name])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._seatings)
-
-    def __len__(self) -> int:
-        return len(self._seatings)
 
 
 @contextmanager

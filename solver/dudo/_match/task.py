@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dudo._game.game import Game, payoffs_of
-from dudo._match.proof import BinaryBounds, Continuation, drift, outcome_chances, prove
+from dudo._match.proof import Continuation, drift, outcome_chances, prove
+from dudo._match.results import Effort
 from dudo._match.seating import Seating
 from dudo._match.store import Problem, RoundFiles
 from dudo._match.values import RoundResult
-from dudo._policy.solution import Solution
 from dudo._solve.driver import warm_up
 from dudo._solve.setup import choose_setup
 from dudo._solve.solve import solve_round
@@ -45,10 +45,7 @@ class TaskResult:
     seating: Seating
     round: RoundResult
     packed: np.ndarray  # The solution file's bytes.
-    exploitability: float
-    kept: bool  # Whether a checkpoint is left to continue from.
-    overhead: float  # The seconds that went on saving and proving, after the last iteration.
-    proving: float  # The part of those that a later change of payoffs will cost again.
+    effort: Effort
     interrupted: bool
     compiling: float  # The seconds before the solve began.
 
@@ -88,13 +85,17 @@ def run_task(task: Task, report: Callable[[], None] | None = None) -> TaskResult
         progress=watch,
         resume=task.files.checkpoint if keep else None,
     )
-    solved, proving = _describe(task, solution, problem.payoffs)
+    effort = Effort(solution.seconds, kept=keep, exploitability=solution.exploitability)
+    if task.favoured is None:
+        chances, began = outcome_chances(solution.strategy, task.outcome_at), time.perf_counter()
+        proof = prove(solution.strategy, task.outcome_at, task.continuation)
+        solved = RoundResult(chances, solution.seconds, solution.iterations, proof=proof)
+        effort.proving = time.perf_counter() - began
+    else:
+        solved = RoundResult.of_binary(solution, int(problem.payoffs[:, 0].argmax()))
     packed = pack_solution(solution)
-    overhead = time.perf_counter() - last_report
-    interrupted = solution.stopped == "interrupted"
-    return TaskResult(
-        task.seating, solved, packed, solution.exploitability, keep, overhead, proving, interrupted, compiling
-    )
+    effort.overhead = time.perf_counter() - last_report
+    return TaskResult(task.seating, solved, packed, effort, solution.stopped == "interrupted", compiling)
 
 
 def _problem(task: Task, earlier: Problem | None) -> Problem:
@@ -107,17 +108,3 @@ def _problem(task: Task, earlier: Problem | None) -> Problem:
     if earlier and earlier.tree in (tree, "complete") and drift(earlier.payoffs, payoffs) <= task.tolerance:
         return earlier
     return Problem(payoffs, tree)
-
-
-def _describe(task: Task, solution: Solution, payoffs: np.ndarray) -> tuple[RoundResult, float]:
-    if task.favoured is not None:
-        favoured = int(payoffs[:, 0].argmax())
-        low, chance, high = ((1 + value) / 2 for value in (solution.bounds[0], solution.value, solution.bounds[1]))
-        chances = np.roll([chance, 1 - chance], favoured)
-        return RoundResult(
-            chances, solution.seconds, solution.iterations, binary=BinaryBounds(favoured, low, high)
-        ), 0.0
-    chances = outcome_chances(solution.strategy, task.outcome_at)
-    began = time.perf_counter()
-    proof = prove(solution.strategy, task.outcome_at, task.continuation)
-    return RoundResult(chances, solution.seconds, solution.iterations, proof=proof), time.perf_counter() - began

@@ -9,11 +9,11 @@ import numpy as np
 
 from dudo._match.proof import BinaryBounds, Bounds, Continuation, Proof, drift, prove_binary
 from dudo._match.seating import FINISHED, Outcome, Seating, fewest_dice_first, is_binary, outcome_payoffs
+from dudo._policy.solution import Solution
 
-_MOST_SWEEPS = 500
-_SETTLED = 1e-13
-_SAME_PAYOFFS = 1e-11
-_WORTH_NARROWING = 0.03  # Of the widest interval.
+_MOST_SWEEPS, _SETTLED = 500, 1e-13  # Value iteration ends after so many passes, or at so small a change.
+_SAME_PAYOFFS = 1e-11  # A smaller change is rounding, and not worth a new proof.
+_WORTH_NARROWING = 0.03  # Of the widest interval. A pass that gains less is the last.
 _DETOUR = 0.1  # A best response may steer to outcomes that the strategies avoid, so each has some influence.
 
 
@@ -27,9 +27,16 @@ class RoundResult:
     binary: BinaryBounds | None = None
     proof: Proof | None = None
 
+    @classmethod
+    def of_binary(cls, solution: Solution, favoured: int) -> RoundResult:
+        """From a round that was solved for +1 at the outcome `favoured`, and -1 at the other."""
+        chance, low, high = ((1 + value) / 2 for value in (solution.value, *solution.bounds))
+        chances = np.roll([chance, 1 - chance], favoured)
+        return cls(chances, solution.seconds, solution.iterations, BinaryBounds(favoured, low, high))
+
 
 class MatchValues:
-    """Where an outcome leads to a table that is not among `outcomes`, shares of the dice stand in for its chances."""
+    """A table that is not among `outcomes` is valued by each player's share of the dice."""
 
     def __init__(self, outcomes: Mapping[Seating, tuple[Outcome, ...]]) -> None:
         self.outcomes = outcomes

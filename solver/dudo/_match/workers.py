@@ -18,13 +18,13 @@ from dudo._match.task import LEAST_SECONDS, Task, TaskResult, run_task
 from dudo._solve.driver import warm_up
 from dudo._solve.threads import ThreadPool
 
-_ATTEMPTS = 3
-_POLL_SECONDS = 0.5
+_ATTEMPTS = 3  # on the executor, before a round is solved here
+_POLL_SECONDS = 0.5  # between reports of progress, while waiting for results
 _LEAST_COMPILE_SECONDS = 0.01  # Anything shorter found the kernels ready.
 # Past the time limit by this much, a worker is taken for lost. It leaves room for a first compile.
 _OVERDUE_SECONDS = 120.0
-_NO_WORKERS_SECONDS = 60.0
-_WIND_DOWN_SECONDS = 20.0
+_NO_WORKERS_SECONDS = 60.0  # to wait for an empty cluster to get a worker
+_WIND_DOWN_SECONDS = 20.0  # to wait after Ctrl-C, for the rounds that are running
 
 
 def cores() -> int:
@@ -74,11 +74,9 @@ class Workers:
         """How many tasks can run at once. Executors have no public way to say, so this knows the usual ones."""
         if self._executor is None:
             return 1
-        if hasattr(self._executor, "_max_workers"):
-            return int(self._executor._max_workers)
-        if hasattr(self._executor, "_client"):
-            return max(1, self._dask_threads())
-        return self._size or cores()
+        if client := getattr(self._executor, "_client", None):
+            return max(1, self._dask_threads(client))
+        return int(getattr(self._executor, "_max_workers", self._size or cores()))
 
     def start(self, task: Task) -> None:
         if self._executor is not None and task.attempt < _ATTEMPTS:
@@ -143,9 +141,8 @@ class Workers:
         if seconds > _LEAST_COMPILE_SECONDS:
             self._compiled_until = max(self._compiled_until, began + seconds)
 
-    def _dask_threads(self) -> int:
+    def _dask_threads(self, client: Any) -> int:
         """Also checks the workers that have joined, and gives up on a cluster that has had none for a while."""
-        client = self._executor._client
         try:
             threads = client.nthreads()
             if self._checked is None or threads.keys() - self._checked:

@@ -15,9 +15,11 @@ from dudo._policy.tree import NONE, PolicyTree, padded
 
 Bids = tuple[int, ...]  # move ids
 Decision = tuple[Sequence[int] | np.ndarray, np.ndarray]  # move ids, and their probabilities [move, hand]
+Decide = Callable[[int, int, Bids], Decision | None]
 
+# Past a model's end, how often a bid is called, by the chance that it is false in steps of a tenth.
 _CALL_CHANCES = 1 / (1 + np.exp(-8 * (np.linspace(0, 1, 11) - 0.58)))
-_MOST_NUMBERS = 15_000_000
+_MOST_NUMBERS = 15_000_000  # probabilities in one model. More holds rarer decisions, and takes more memory.
 # In choosing which decisions to hold, a seat that is solved counts as making the lowest bid on a face this often,
 # and each higher one less often by this factor.
 _LOWEST_BID, _HIGHER_BID = 0.15, 0.3
@@ -52,13 +54,7 @@ def lock_automaton(game: Game, locks: Mapping[Bids, Decision]) -> Automaton:
 
 
 def model_automaton(
-    game: Game,
-    state: int,
-    seat: int,
-    decide: Callable[[int, int, Bids], Decision | None],
-    markov: bool,
-    most: int,
-    first: Sequence[int] = (),
+    game: Game, state: int, seat: int, decide: Decide, markov: bool, most: int, first: Sequence[int] = ()
 ) -> Automaton:
     """The `most` likeliest decisions from a bidding state on.
 
@@ -66,9 +62,22 @@ def model_automaton(
     is asked once for each seat and state. Otherwise it is asked for each history. The ids `first` are
     opening moves of the subgame that count as sure to be made.
     """
+    turns, decisions = _likeliest_turns(game, state, seat, decide, markov, most, first)
+    if not markov:
+        return _pack(game, _links(game, {turn[2]: node for node, turn in enumerate(turns)}), decisions)
+    bidding, (seats, states) = bidding_of(game), np.array([turn[:2] for turn in turns]).T
+    node_at = np.full((game.seats, len(bidding.standing) + 1), NONE, np.int32)  # the last column is for NONE
+    node_at[seats, states] = np.arange(len(turns))
+    return _pack(game, node_at[(seats[:, None] + 1) % game.seats, bidding.next_state[states]], decisions)
+
+
+def _likeliest_turns(
+    game: Game, state: int, seat: int, decide: Decide, markov: bool, most: int, first: Sequence[int]
+) -> tuple[list[tuple[int, int, Bids]], list[Decision | None]]:
+    """A best-first search, which gives each node's seat, state and history, and its decision."""
     bidding = bidding_of(game)
     nodes: dict[object, int] = {}
-    turns: list[tuple[int, int, Bids]] = []  # each node's seat, state and history
+    turns: list[tuple[int, int, Bids]] = []
     decisions: list[Decision | None] = []
     onward: list[list[tuple[float, int]]] = []  # each node's bids with their negated chances, likeliest first
     queue: list[tuple[float, int, int]] = []  # for each node, the likeliest of those not yet followed
@@ -93,13 +102,7 @@ def model_automaton(
             heapq.heappush(queue, (onward[node][rank + 1][0], node, rank + 1))
         (seat, state, bids), bid = turns[node], onward[node][rank][1]
         chance, seat, state, bids = -negated, (seat + 1) % game.seats, bidding.next_state.item(state, bid), (*bids, bid)
-
-    if markov:
-        seats, states = np.array([turn[:2] for turn in turns]).T
-        node_at = np.full((game.seats, len(bidding.standing) + 1), NONE, np.int32)  # the last column is for NONE
-        node_at[seats, states] = np.arange(len(turns))
-        return _pack(game, node_at[(seats[:, None] + 1) % game.seats, bidding.next_state[states]], decisions)
-    return _pack(game, _links(game, {turn[2]: node for node, turn in enumerate(turns)}), decisions)
+    return turns, decisions
 
 
 def with_horizon(game: Game, automaton: Automaton) -> Automaton:
@@ -126,10 +129,10 @@ def _call_levels(game: Game) -> np.ndarray:
     return np.rint(short * (len(_CALL_CHANCES) - 1)).astype(np.int32)
 
 
-def with_stand_ins(game: Game, automaton: Automaton, low: np.ndarray, stand_in: np.ndarray) -> Automaton:
+def with_low_bids_merged(game: Game, automaton: Automaton, low: np.ndarray, stand_in: np.ndarray) -> Automaton:
     """A model of a whole round that makes, in place of each low bid, the higher one whose answer it gets.
 
-    `low` and `stand_in` are `[state]`, as `low_bid_tables` gives them.
+    A grown tree gives several low bids one answer. `low` and `stand_in` are `[state]`, as `low_bid_tables` gives them.
     """
     bidding, states = bidding_of(game), {0: 0}
     decisions: list[Decision | None] = []

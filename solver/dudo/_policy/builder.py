@@ -7,9 +7,8 @@ from collections.abc import Callable, Container, Iterable, Mapping
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of
+from dudo._policy.automaton import Bids
 from dudo._policy.tree import NONE, PolicyTree, padded
-
-Bids = tuple[int, ...]  # move ids
 
 
 class TreeBuilder:

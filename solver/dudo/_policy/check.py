@@ -8,7 +8,7 @@ from dudo._game.game import Game, bidding_of, deal_of
 from dudo._policy.runs import runs
 from dudo._policy.tree import NONE, PolicyTree, padded
 
-_NODES_AT_ONCE = 4096
+_NODES_AT_ONCE = 4096  # More is faster, and copies more weights at once.
 
 
 def check_policy_tree(game: Game, seat: int, policy: PolicyTree) -> None:

@@ -29,15 +29,9 @@ class Curve(Displayed):
 
     def rows(self) -> list[dict[str, Any]]:
         """Records for `pandas.DataFrame`: the `iterations`, `seconds` and `exploitability` of each measurement."""
-        return [
-            {"iterations": int(iterations), "seconds": float(seconds), "exploitability": float(exploitability)}
-            for iterations, seconds, exploitability in zip(
-                self.iterations, self.seconds, self.exploitability, strict=True
-            )
-        ]
+        columns = {name: array.tolist() for name, array in vars(self).items()}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def _cells(self) -> tuple[list[str], list[list[str]]]:
-        rows = [
-            [f"{row['iterations']}", f"{row['seconds']:.3f}", f"{row['exploitability']:.3e}"] for row in self.rows()
-        ]
-        return ["iterations", "seconds", "exploitability"], rows
+        rows = zip(self.iterations, self.seconds, self.exploitability, strict=True)
+        return list(vars(self)), [[f"{count}", f"{seconds:.3f}", f"{figure:.3e}"] for count, seconds, figure in rows]

@@ -7,7 +7,8 @@ from collections import deque
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of
-from dudo._policy.tree import NONE, PolicyTree, padded
+from dudo._policy.builder import TreeBuilder
+from dudo._policy.tree import NONE, PolicyTree
 
 _NEVER = 1e-100  # a hand this unlikely to be at a node may get any move there
 
@@ -21,47 +22,38 @@ class Mixture:
 
     def __init__(self, game: Game, seat: int, trees: tuple[PolicyTree, PolicyTree]) -> None:
         call, prior = bidding_of(game).bids, deal_of(game, seat).prior
-        self._prior = np.pad(prior, (0, padded(len(prior)) - len(prior)))
-        width = len(self._prior)
-        first, row, move, child, edge_rows = [0], [], [], [], []
-        sequences = [np.ones((2, width))]  # for each own move [tree, hand]: the chance of playing up to it and then it
-        # The turn, each tree's node, and the last own move's place in `sequences`.
-        queue: deque[tuple[int, list[int], int]] = deque([(0, [0, 0], 0)])
+        # Both trees are copied onto the histories of either, with each hand's reach as its weights.
+        builders = [TreeBuilder(len(prior)) for _ in trees]
+        queue = deque([(0, [0, 0], np.ones((2, len(prior))))])  # the turn, each tree's node, and reach [tree, hand]
         while queue:
-            turn, nodes, last = queue.popleft()
+            turn, nodes, reach = queue.popleft()
             own = turn % game.seats == seat
-            children: dict[int, list[int]] = {}
-            played: dict[int, np.ndarray] = {}
+            listed = [
+                [call] * own if node == NONE else tree.moves_at(node) for tree, node in zip(trees, nodes, strict=True)
+            ]
+            moves = sorted({*listed[0], *listed[1]})
+            children = np.full((2, len(moves)), NONE)
+            onward = np.zeros((2, len(moves), len(prior))) if own else reach[:, None].repeat(len(moves), axis=1)
             for side, (tree, node) in enumerate(zip(trees, nodes, strict=True)):
-                moves = [call] * own if node == NONE else tree.moves_at(node)
-                for place, each in enumerate(moves):
-                    children.setdefault(each, [NONE, NONE])[side] = (
-                        NONE if node == NONE else tree.child.item(tree.first.item(node) + place)
-                    )
+                edges = [moves.index(move) for move in listed[side]]
+                if node != NONE:
+                    children[side, edges] = tree.child[tree.first.item(node) : tree.first.item(node + 1)]
                 if own:
-                    shares = np.ones((1, len(prior))) if node == NONE else tree.shares(node, len(prior))
-                    for each, share in zip(moves, shares * sequences[last][side, : len(prior)], strict=True):
-                        played.setdefault(each, np.zeros((2, width)))[side, : len(prior)] = share
-            row.append(len(sequences) - 1 if own else NONE)
-            for each in sorted(children):
-                if own:
-                    sequences.append(played[each])
-                edge_rows.append(len(sequences) - 1 if own else last)
-                goes_on = children[each] != [NONE, NONE] and sequences[edge_rows[-1]].any()
-                move.append(each)
-                child.append(len(first) + len(queue) if goes_on else NONE)
-                if goes_on:
-                    queue.append((turn + 1, children[each], edge_rows[-1]))
-            first.append(len(move))
-        self._layout = [np.array(part, np.int32) for part in (first, row, move, child)]
-        self._sequences, self._edge_rows = np.array(sequences), np.array(edge_rows, np.int64)
+                    onward[side, edges] = reach[side] * (1 if node == NONE else tree.shares(node, len(prior)))
+            masses, pairs = (onward @ prior).tolist(), children.T.tolist()
+            goes_on = [
+                pair != [NONE, NONE] and one + other > 0 for pair, one, other in zip(pairs, *masses, strict=True)
+            ]
+            queue += [(turn + 1, pair, onward[:, edge]) for edge, pair in enumerate(pairs) if goes_on[edge]]
+            for builder, mass, rows in zip(builders, masses, onward, strict=True):
+                builder.add_node(zip(moves, mass, goes_on, strict=True), rows if own else None)
+        self._trees = [builder.finish() for builder in builders]
 
     def tree(self, share: float) -> PolicyTree:
         """The mixture that plays the second tree with this chance."""
-        first, row, move, child = self._layout
-        reach = (1 - share) * self._sequences[:, 0] + share * self._sequences[:, 1]
-        weights, own = reach[1:], row != NONE
+        one, other = self._trees
+        weights, own = (1 - share) * one.weights + share * other.weights, one.row != NONE
         if own.any():
-            totals = np.repeat(np.add.reduceat(weights, row[own]), np.diff(first)[own], axis=0)
+            totals = np.repeat(np.add.reduceat(weights, one.row[own]), np.diff(one.first)[own], axis=0)
             weights = np.divide(weights, totals, out=np.ones_like(weights), where=totals > _NEVER)
-        return PolicyTree(first, row, move, child, (reach @ self._prior)[self._edge_rows], weights)
+        return one._replace(mass=(1 - share) * one.mass + share * other.mass, weights=weights)

@@ -30,7 +30,10 @@ _ROUNDING = 1e-13  # added to each bound, for the rounding of float64 sums
 
 
 def bounds_from(responses: Sequence[float], payoff_sum: float) -> tuple[float, float] | None:
-    """Seat 0 can hold seat 1 to its best response, and can itself get no more than its own."""
+    """Bounds on seat 0's value, from what each seat gets by a best response. None with more than two seats.
+
+    Seat 0 can hold seat 1 to that much, and can itself get no more than its own.
+    """
     if len(responses) != 2:
         return None
     return payoff_sum - responses[1] - _ROUNDING, responses[0] + _ROUNDING
@@ -132,7 +135,7 @@ class Solution:
 
     @property
     def locks(self) -> dict[tuple[Move, ...], Table]:
-        """The decisions that were fixed, by history. Best responses kept them too."""
+        """The decisions that were fixed, by history, with a row for each locked hand. Best responses kept them too."""
         names, givens = bidding_of(self.game).moves, self._givens
         if givens is None:
             return {}
@@ -195,14 +198,12 @@ def solution_spot(solution: Solution, history: Iterable[Move | str] | str) -> Sp
 
 def describe_givens(solution: Solution) -> str:
     """What the solve assumed, to follow the name of its game: ", after 1x4, with 2 locked decisions"."""
-    if solution._givens is None:
-        return ""
-    start, ranges, locks = solution._givens
+    start, ranges, locks = solution._givens or ((), None, {})
     said = [f", after {' '.join(solution.start)}"] * bool(start) + [", with given ranges"] * bool(ranges)
     return "".join(said + [f", with {len(locks)} locked decision{'s' * (len(locks) > 1)}"] * bool(locks))
 
 
 def require_whole_round(solution: Solution, use: str) -> None:
-    """Refuse a solution whose figures hold only under its givens. `use` is what needs one, such as "advice"."""
+    """Refuse a solution that had a start, ranges or locks. `use` names what cannot take one, such as "advice"."""
     if assumed := describe_givens(solution):
         raise DudoError(f"{use} needs a solution of the whole round, but this is of the round{assumed[1:]}")

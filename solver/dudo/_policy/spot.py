@@ -24,7 +24,8 @@ class Spot:
     own_reach: np.ndarray  # for each hand, the chance that its own play comes here
     source: str = "solved"  # or "re-solved", or "odds"
     reason: str | None = None  # why it was re-solved
-    kept: float = 0.0  # the share of a re-solved mix that is the earlier play, kept so that the proof holds
+    # A re-solve that would break the proved worst case is mixed with the play that it replaces. This is that part.
+    kept: float = 0.0
     noise: float = 0.0  # gaps between values up to this size may be errors of the solve
     exploitability: float | None = None  # of a re-solve's strategies, if the hands are as `beliefs` say
     estimated: tuple[Move, ...] = ()  # moves whose values come from looking one turn ahead, and not from a solve

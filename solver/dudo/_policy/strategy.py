@@ -10,7 +10,6 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
-from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -27,10 +26,12 @@ History = tuple[Move, ...]
 
 # Averages keep a trace of their first, uniform iterations for ever. A history this rare counts as never reached.
 NEVER = 1e-12
-_MOST_RECORDS = 2_000_000
+_MOST_RECORDS = 2_000_000  # from `rows`, so that a large strategy cannot fill the memory
 
 
 class _Fork(NamedTuple):
+    """The history that `Strategy.table` last went on from."""
+
     history: list[Move]
     places: list[tuple[int, float]]  # each seat's node and mass
     unknown: frozenset[Move]  # the legal bids that are in no seat's tree
@@ -155,9 +156,6 @@ class Strategy:
             policy.step(*place, bid, seat == mover)
             for seat, (policy, place) in enumerate(zip(self._policies, places, strict=True))
         ]
-
-    def _most_visited(self, limit: int) -> Iterator[tuple[History, Table, float]]:
-        return islice(self._likeliest_first(NEVER), limit)
 
     def _likeliest_first(self, least: float) -> Iterator[tuple[History, Table, float]]:
         names, seats = bidding_of(self.game).moves, len(self._policies)

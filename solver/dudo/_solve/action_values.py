@@ -12,14 +12,14 @@ import numpy as np
 from dudo._engine.best_response import BestResponder, Recording
 from dudo._game.game import Game
 from dudo._policy.action_values import ActionValues, keeps_dice
+from dudo._policy.runs import run_starts
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.sizing import UNCOUNTED_BYTES
 from dudo._solve.subgame import Subgame
 
-_LEAST_CHANCE = 1e-6
-_MUCH_LIKELIER = 10
-_MOST_NODES = 4000
-_MOST_NUMBERS = 4_000_000  # for each seat
+# Stored values make a solution larger, and spare advice a re-solve. These limit them, for each seat.
+_LEAST_CHANCE, _MOST_NODES, _MOST_NUMBERS = 1e-6, 4000, 4_000_000
+_MUCH_LIKELIER = 10  # times, for the other seat's policy to be the better guide to a node than its exploiter
 
 
 def action_values_for(
@@ -29,7 +29,7 @@ def action_values_for(
 
     `exploiters` are the opponents that a grown duel's policies were trained against, and no deeper than the responder
     allows. Two such policies have never met each other, so off their common path they would give empty beliefs, and
-    values inflated by stand-in calls.
+    values inflated by the calls that a tree makes wherever it ends.
     """
     policies, by_seat = responder.policies, []
     is_whole = not (subgame.history or subgame.locks or subgame.ranges)
@@ -103,7 +103,7 @@ def _record(
 ) -> ActionValues:
     """Each source is a responder, with a mask of the nodes that it gives the values for."""
     rows = _rows(sources[0][0], seat)
-    first = np.cumsum(rows[nodes]) - rows[nodes]
+    first = run_starts(rows[nodes])
     values, wins = np.zeros((2, rows[nodes].sum(), sources[0][0].width))
     for responder, chosen in sources:
         if chosen.any():

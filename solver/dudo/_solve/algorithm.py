@@ -1,4 +1,4 @@
-"""The CFR family, as settings of one update. docs/algorithms.md cites the paper of each."""
+"""The CFR family, as settings of one update."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from dudo._errors import DudoError
 
 Constant = float | Callable[[int], float]
 
-USUAL_HORIZON = 1000
-_MOST_GAMMA = 30
+USUAL_HORIZON = 1000  # the iterations of a `Ramp`, where the solve has no limit on them
+_MOST_GAMMA = 30  # Higher powers of t overflow the average.
+# Where a user's functions are tried, to tell whether a checkpoint was made with the same ones.
 _SAMPLE_T = sorted({round(1.1**power) for power in range(150)})  # from 1 to over a million
 _SAMPLE_REGRETS = (-37.0, -0.7, -1e-3, 0.0, 2e-3, 0.3, 51.0)
 

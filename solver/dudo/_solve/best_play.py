@@ -26,7 +26,8 @@ def with_best_play(
 ) -> ActionValues:
     """`stored`, priced afresh where the other policy comes. `leads_there[node]` marks the lines to its nodes."""
     game, bidding, other = subgame.game, bidding_of(subgame.game), 1 - seat
-    own, theirs, hands = policies[seat], policies[other], len(game.hands(other))
+    own, theirs = policies[seat], policies[other]
+    own_hands, hands = len(game.hands(seat)), len(game.hands(other))
     responder = BestResponder(subgame, policies)
     responders = responder, responder.with_payoffs_of(replace(subgame, payoffs=keeps_dice(game)))
     priced = stored._replace(values=stored.values.copy(), wins=stored.wins.copy())
@@ -45,7 +46,8 @@ def with_best_play(
             if move < bidding.bids:
                 nodes = [_child(theirs, their_node, move) if each == other else NONE for each in range(2)]
                 for table, each in zip((priced.values, priced.wins), responders, strict=True):
-                    table[row] = each.best_values(seat, nodes, ranges, bidding.next_state.item(state, move), other)
+                    values = each.best_values(seat, nodes, ranges, bidding.next_state.item(state, move), other)
+                    table[row, :own_hands] = values[:own_hands]  # The rest is padding, which nothing has set.
 
     def walk(node: int, their_node: int, state: int, mover: int, reach: np.ndarray) -> None:
         if node == NONE or not leads_there[node] or not reach.any():

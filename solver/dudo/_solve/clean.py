@@ -9,7 +9,9 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.notation import quote
+from dudo._policy.runs import run_numbers, run_starts
 from dudo._policy.solution import Solution
+from dudo._policy.strategy import reach_of, trees_of
 from dudo._policy.tree import NONE, PolicyTree
 
 DEFAULT_BELOW = 1e-3
@@ -35,10 +37,8 @@ def clean(solution: Solution, below: float = DEFAULT_BELOW) -> Solution:
     for table in solution.locks.values():  # A lock keeps all its moves.
         below = min(below, table.probabilities[table.probabilities > 0].min() / 2)
     target = solution.settings.get("target")
-    policies = solution.strategy._policies
-    cleaned = with_policies(
-        solution, [_cleaned(policy, solution.strategy._prior(seat), below) for seat, policy in enumerate(policies)]
-    )
+    seats = zip(trees_of(solution.strategy), reach_of(solution.strategy), strict=True)
+    cleaned = with_policies(solution, [_cleaned(policy, prior, below) for policy, prior in seats])
     converged = target is not None and cleaned.exploitability <= target
     return replace(cleaned, converged=converged, settings=solution.settings | {"cleaned_below": below})
 
@@ -50,14 +50,14 @@ def check_below(below: object) -> float:
 
 
 def _cleaned(policy: PolicyTree, prior: np.ndarray, below: float) -> PolicyTree:
-    """Copy the tree a depth at a time. Bids that share a child still do."""
+    """Copy the tree a depth at a time, which is far faster than by nodes. Bids that share a child still do."""
     hands, width = len(prior), policy.weights.shape[1]
     nodes, reach = np.zeros(1, np.int64), prior[None].astype(policy.weights.dtype)  # reach: [node, hand]
     counts, owns, moves, children, masses, weights = [], [], [], [], [], [policy.weights[:0]]
     numbered = 1
     while len(nodes):
         count = policy.first[nodes + 1] - policy.first[nodes]
-        starts, parent = np.cumsum(count) - count, np.repeat(np.arange(len(nodes)), count)
+        starts, parent = run_starts(count), run_numbers(count)
         place = np.arange(len(parent)) - starts[parent]  # of each edge among its node's
         own = policy.row[nodes[0]] != NONE
         if own:

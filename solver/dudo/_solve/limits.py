@@ -17,7 +17,7 @@ from dudo._game.notation import quote
 
 DEFAULT_TARGET = 1e-4
 DEFAULT_SECONDS = 60.0
-_DEFAULT_MEMORY = 3_500_000_000
+_DEFAULT_MEMORY = 3_500_000_000  # With Python and the kernels, a solve then stays under 4 GB.
 _LEAST_MEMORY = 1_000_000
 _MOST_THREADS = 256
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # cgroup 2 and 1
@@ -26,7 +26,7 @@ _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?")
 
 @dataclass(frozen=True)
 class Limits:
-    """`work` is a repeatable stand-in for `seconds`: a count of operations, in units of about a second."""
+    """When a solve stops. `work` counts operations in units of about a second, so unlike `seconds` it repeats."""
 
     target: float | None = None
     seconds: float | None = None

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from dudo._policy.exact import ExactPlay
 from dudo._policy.solution import Solution
+from dudo._policy.strategy import trees_of
 from dudo._solve.driver import Progress
 from dudo._solve.exact.limits import seconds_left
 from dudo._solve.exact.payoffs import WholePayoffs
@@ -19,8 +20,8 @@ from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
 from dudo._solve.result import with_policies
 
-_LIKELY = 1e-3  # CFR's sequences are kept for the hands that play them more often than this.
-_AGREE = 1e-12
+_LIKELY = 1e-3  # The programs start with what CFR plays this often. Lower gives larger programs, but fewer of them.
+_AGREE = 1e-12  # Once the two programs' values are this close, a proof in fractions is worth trying.
 
 
 def finish_exactly(start: Solution, limits: Limits, progress: Callable[[Progress], object] | None = None) -> Solution:
@@ -65,7 +66,7 @@ class _Search:
 
     def run(self, report: Callable[[float, float], None]) -> Solution:
         game, programs = self._start.game, self._programs
-        for seat, policy in enumerate(self._start.strategy._policies):
+        for seat, policy in enumerate(trees_of(self._start.strategy)):
             if not self._must_stop():
                 programs[seat].allow(plan_of(game, seat, policy, _LIKELY))
             if not self._solve(seat):

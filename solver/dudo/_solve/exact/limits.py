@@ -12,7 +12,7 @@ from dudo._solve.setup import check_game
 
 MOST_BIDS = 24  # dice times faces; the number of histories doubles with each one more
 _DEFAULT_SECONDS = 600.0
-_CFR_SHARE = 0.2
+_CFR_SHARE = 0.2  # of the time. More gives the linear programs a better start, and less time.
 _TINY_BIDS, _TINY_TARGET = 12, 1e-3  # In so small a game, the programs find the remaining moves sooner than CFR.
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of, payoffs_of
@@ -25,10 +27,7 @@ class WholePayoffs:
         self._replies: dict[int, tuple[list[int], np.ndarray]] = {}
 
     def state_after(self, bids: tuple[int, ...]) -> int:
-        state = 0
-        for bid in bids:
-            state = self.bidding.next_state.item(state, bid)
-        return state
+        return reduce(self.bidding.next_state.item, bids, 0)
 
     def ending(self, state: int, move: int, speaker: int) -> np.ndarray:
         """`[opposing hand, own hand]`: the payoff when `speaker` ends the round with a call or an exact."""

@@ -7,9 +7,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from dudo._game.game import Game, bidding_of, deal_of
+from dudo._game.game import Game, bidding_of
+from dudo._policy.builder import build_tree
 from dudo._policy.exact import Mixed
-from dudo._policy.tree import NONE, PolicyTree, padded
+from dudo._policy.tree import NONE, PolicyTree
 
 Sequence = tuple[int, ...]  # of move ids, from the opening on
 # For each sequence that ends in a seat's own move, calls apart: `[hand]`, the chance of making its moves of it.
@@ -41,42 +42,20 @@ def policy_of(game: Game, seat: int, plan: RealizationPlan) -> tuple[PolicyTree,
 
     A hand calls at a decision that its own play never leads to.
     """
-    prior, call = deal_of(game, seat).prior, bidding_of(game).bids
+    call, rows = bidding_of(game).bids, list[np.ndarray]()
     onward: dict[Sequence, set[int]] = defaultdict(set)
     for sequence in (sequence for sequence, reach in plan.items() if (reach > 0).any()):
         for length in range(len(sequence)):
             onward[sequence[:length]].add(sequence[length])
 
-    first, row = [0], []
-    rows: list[np.ndarray] = []
-    edges: list[tuple[int, int, float]] = []  # move, child, mass
-    nodes: list[tuple[Sequence, np.ndarray]] = [((), np.ones(len(prior), object))]
-    for history, before in nodes:  # grows as children are found
-        if len(history) % 2 == seat:
-            shares = _shares(
-                {move: plan[*history, move] for move in onward[history]}, before, call if history else None
-            )
-            reaches = {move: before * share for move, share in shares.items()}
-            row.append(len(rows))
-            rows += shares.values()
-        else:
-            reaches = dict.fromkeys(sorted(onward[history]), before)
-            row.append(NONE)
-        for move, reach in reaches.items():
-            goes_on = bool(onward.get((*history, move)))
-            edges.append((move, len(nodes) if goes_on else NONE, float(prior @ reach.astype(np.float64))))
-            if goes_on:
-                nodes.append(((*history, move), reach))
-        first.append(len(edges))
+    def decide(history: Sequence, before: np.ndarray) -> dict[int, np.ndarray]:
+        shares = _shares({move: plan[*history, move] for move in onward[history]}, before, call if history else None)
+        rows.extend(shares.values())
+        return shares
 
-    fractions: np.ndarray = np.array(rows, np.object_).reshape(-1, len(prior))
-    weights = np.ones((len(rows), padded(len(prior))))
-    weights[:, : len(prior)] = fractions
-    moves, children, masses = np.array(edges).reshape(-1, 3).T.copy()
-    starts, own_rows, moves, children = (np.array(each, np.int32) for each in (first, row, moves, children))
-    places = np.argwhere((fractions != 0) & (fractions != 1)).tolist()
-    policy = PolicyTree(starts, own_rows, moves, children, masses, weights)
-    return policy, {(row, hand): fractions[row, hand] for row, hand in places}
+    policy = build_tree(game, seat, decide, listed=set(onward))
+    mixed = {(row, hand): part for row, parts in enumerate(rows) for hand, part in enumerate(parts) if 0 < part < 1}
+    return policy, mixed
 
 
 def _shares(reaches: dict[int, np.ndarray], before: np.ndarray, call: int | None) -> dict[int, np.ndarray]:

@@ -26,7 +26,7 @@ from dudo._solve.exact.payoffs import WholePayoffs
 from dudo._solve.exact.plans import RealizationPlan, Sequence
 from dudo._solve.exact.vertex import Entries, exact_vertex
 
-_PLAYED = 1e-12
+_PLAYED = 1e-12  # A smaller reach is a rounding error of HiGHS.
 _OPTIONS: dict[str, str | float] = {
     "solver": "ipx",  # Interior point is the fastest from nothing. Later solves start from the last basis,
     "simplex_strategy": 4,  # which new columns leave feasible for the primal simplex method.

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import highspy
 import numpy as np
 
-_STEP_BITS = 16
-_FIRST_BITS, _MOST_BITS = 128, 1 << 13
+_STEP_BITS = 16  # More would take fewer steps, but need a better conditioned basis.
+_FIRST_BITS, _MOST_BITS = 128, 1 << 13  # where to first look for fractions, and where to give up
 _SPARE_BITS = 32  # A denominator must be this much shorter than chance would make it.
 _LARGEST_STEP = 2.0**50  # Past it, the residual could overflow.
 
