@@ -73,7 +73,7 @@ def test_playing_the_drawn_move_is_within_the_worst_case_and_playing_the_commone
 
 @BOTH
 def test_a_lean_that_costs_more_than_the_risk_is_mixed_with_the_stored_play(rules, monkeypatch):
-    monkeypatch.setattr("dudo._exploit.lean._ODDS_PER_RISK", 1000)
+    monkeypatch.setattr("dudo._exploit.restricted._ODDS_PER_RISK", 1000)
     game = dudo.Game((1, 1), rules, 3)
     advisor = dudo.Advisor(game, dudo.solve(game, target=1e-4), risk=0.004, seconds=0.005)
     assert advisor.solution.exploitability > 2 * advisor.worst_case

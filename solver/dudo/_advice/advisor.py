@@ -213,12 +213,12 @@ class Advisor:
             return self._round()
 
         def solve() -> Solution:
-            from dudo._exploit.lean import lean
+            from dudo._exploit.restricted import respond_within_risk
 
             models = [None if opponents.are_perfect(s) else opponents.of_round(s) for s in (0, 1)]
             stored, work = self._round(), leaning_work(self._round_work, self._risk)
             with progress_callback(self._progress, "leaning") as report:
-                return lean(stored, models, self._risk, work, report)
+                return respond_within_risk(stored, models, self._risk, work, report)
 
         if self._leant is None:
             self._leant = solve() if self._own_policies else kept_round(self.game, self._key(opening), solve)

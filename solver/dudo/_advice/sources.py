@@ -44,14 +44,14 @@ def solved_round(game: Game, work: float, progress: Progress = None) -> Solution
         return tablebase(game)
 
     def solve() -> Solution:
-        from dudo._exploit.lean import solve_leaning
+        from dudo._exploit.restricted import respond_at_chance
         from dudo._solve.progress import progress_callback
         from dudo._solve.solve import solve_round
 
         if game.seats == 2 and bidding_of(game).bids > _MOST_BIDS_SOLVED_TIGHTLY:
             models = [Opponents(game, PEOPLE).of_round(seat) for seat in range(2)]
             with progress_callback(progress, "solving") as report:
-                return solve_leaning(game, models, _CHANCE_OF_A_PERSON, work, report)
+                return respond_at_chance(game, models, _CHANCE_OF_A_PERSON, work, report)
         solution = solve_round(game, work=work, target=ROUND_TARGET, progress=progress or False)
         if solution.stopped == "interrupted":
             raise KeyboardInterrupt  # kept, it would stand for ever in place of the finished solve
