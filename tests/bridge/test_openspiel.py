@@ -17,6 +17,8 @@ from dudo.openspiel import from_policy, to_game, to_policy
 from dudo.openspiel._compare import compare_with_openspiel, exploitability_by_openspiel
 from small_games import game_of, name_of
 
+pytestmark = pytest.mark.slow
+
 NATIVE = [
     Game((1, 1), "openspiel", 4),
     Game((1, 1), "openspiel-reset-quantity", 4),
@@ -174,5 +176,8 @@ def test_solve_takes_an_openspiel_game():
     pacos = Game((2, 1), "pacos", 2)
     assert dudo.solve(to_game(pacos), iterations=1).game == pacos
     assert dudo.solve(pyspiel.load_game("liars_dice(dice_sides=3)"), iterations=1).game == Game((1, 1), "openspiel", 3)
+    assert dudo.Solver(pyspiel.load_game("liars_dice(dice_sides=3)")).game == Game((1, 1), "openspiel", 3)
+    with pytest.raises(DudoError, match="whole match"):
+        dudo.solve(to_game(pacos, match=True))
     with pytest.raises(DudoError, match="only liars_dice"):
         dudo.solve(pyspiel.load_game("kuhn_poker"))

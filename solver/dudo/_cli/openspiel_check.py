@@ -33,6 +33,9 @@ class Check(NamedTuple):
 
 
 def refuse_if_impossible(game: Game) -> None:
+    from dudo.openspiel._their_policy import require_open_spiel
+
+    require_open_spiel(game)
     from dudo.openspiel._compare import check_comparable
 
     check_comparable(game)

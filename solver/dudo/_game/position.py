@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from dudo._game.game import Game
 from dudo._game.rules import Rules
@@ -36,7 +37,7 @@ class Position:
         object.__setattr__(self, "had_palifico", frozenset(had))
         object.__setattr__(self, "starting_dice", self.starting_dice or max(self.dice))
 
-    @property
+    @cached_property
     def chairs(self) -> tuple[int, ...]:
         """The chair of each seat of the coming round."""
         return _live_from(self.dice, self.opener)

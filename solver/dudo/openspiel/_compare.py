@@ -5,31 +5,28 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyspiel
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of
 from dudo._policy.curve import Curve
 from dudo._policy.strategy import Strategy
 from dudo._solve.solve import solve
-from dudo.openspiel._their_policy import require_open_spiel
-
-if TYPE_CHECKING:
-    from dudo.openspiel._bridge import Bridge
+from dudo.openspiel._bridge import Bridge, bridge_for
+from dudo.openspiel._listed_game import compiled_bridge
+from dudo.openspiel._our_policy import StrategyPolicy
 
 SHARED_ALGORITHMS = ("cfr", "cfr+", "lcfr", "dcfr")
-MOST_STATES = 1_000_000
+MOST_STATES = 1_000_000  # More would take OpenSpiel minutes for each measurement.
 
 
 def check_comparable(game: Game, algorithm: str = "cfr+") -> None:
     """Refuse, at once, a comparison that OpenSpiel could not run."""
     if algorithm not in SHARED_ALGORITHMS:
         raise DudoError(f"OpenSpiel has no {algorithm}: compare one of {', '.join(SHARED_ALGORITHMS)}")
-    require_open_spiel()
-    from dudo.openspiel._bridge import bridge_for
-
     endings = 1 + bidding_of(game).allows_exact
     states = bridge_for(game).count_deals() * bidding_of(game).count_histories() * (1 + endings)
     if states > MOST_STATES:
@@ -42,9 +39,6 @@ def check_comparable(game: Game, algorithm: str = "cfr+") -> None:
 def exploitability_by_openspiel(strategy: Strategy) -> float:
     """The exploitability of `strategy` by OpenSpiel's own best responses."""
     check_comparable(strategy.game)
-    from dudo.openspiel._listed_game import compiled_bridge
-    from dudo.openspiel._our_policy import StrategyPolicy
-
     bridge = compiled_bridge(strategy.game)
     return _measure(bridge.spiel_game, _list_policy(bridge, StrategyPolicy(strategy, strategy.game, bridge)))
 
@@ -69,8 +63,6 @@ def compare_with_openspiel(
 
 
 def _their_curve(game: Game, algorithm: str, measure_at: set[int], seconds: float) -> Curve:
-    from dudo.openspiel._listed_game import compiled_bridge
-
     bridge = compiled_bridge(game)
     start = time.perf_counter()
     step, average = _their_solver(bridge, algorithm)
@@ -88,8 +80,6 @@ def _their_curve(game: Game, algorithm: str, measure_at: set[int], seconds: floa
 
 def _their_solver(bridge: Bridge, algorithm: str) -> tuple[Callable[[], None], Callable[[], Any]]:
     """A function that runs one iteration, and one that gives the average policy in a form that C++ can read."""
-    import pyspiel
-
     if algorithm in ("cfr", "cfr+"):
         solver = (pyspiel.CFRSolver if algorithm == "cfr" else pyspiel.CFRPlusSolver)(bridge.spiel_game)
         return solver.evaluate_and_update_policy, solver.tabular_average_policy
@@ -102,8 +92,6 @@ def _their_solver(bridge: Bridge, algorithm: str) -> tuple[Callable[[], None], C
 
 def _list_policy(bridge: Bridge, policy: Any) -> Any:
     """A Python policy as a C++ table. One state a decision is enough, where OpenSpiel would visit one a deal."""
-    import pyspiel
-
     game = bridge.game
     listed = {}
     for seat in range(game.seats):
@@ -117,6 +105,4 @@ def _list_policy(bridge: Bridge, policy: Any) -> Any:
 
 
 def _measure(spiel_game: Any, policy: Any) -> float:
-    import pyspiel
-
     return float(pyspiel.nash_conv(spiel_game, policy) / spiel_game.num_players())

@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of, hand_index, trace
+from dudo._game.game import Game, hand_index
 from dudo._game.moves import Move
-from dudo._game.notation import Hand, History, quote
+from dudo._game.notation import Hand, History, parse_history, quote
 from dudo._policy.table import Mix, Table
 
 
-def require_open_spiel() -> None:
-    """Raise a `DudoError` unless OpenSpiel, which is optional, can be imported."""
+def require_open_spiel(game: Game) -> None:
+    """Raise a `DudoError` unless this is a game, and OpenSpiel, which is optional, can be imported."""
+    if not isinstance(game, Game):
+        raise DudoError(f"expected a dudo.Game, not {quote(game)}")
     try:
         import pyspiel  # noqa: F401
     except ImportError as error:
@@ -25,16 +27,14 @@ class PolicyStrategy:
     """Plays an OpenSpiel policy here. It asks the policy afresh each time, so it follows one that is still learning."""
 
     def __init__(self, game: Game, policy: Any) -> None:
-        require_open_spiel()
+        require_open_spiel(game)
         import pyspiel
 
         from dudo.openspiel._bridge import bridge_for
 
         if not hasattr(policy, "action_probabilities"):
             raise DudoError(f"from_policy takes an OpenSpiel policy, not {quote(policy)}")
-        self.game = game
-        self._policy = policy
-        self._bridge = bridge_for(game)
+        self.game, self._policy, self._bridge = game, policy, bridge_for(game)
         self._missing_state = LookupError, pyspiel.SpielError
         if isinstance(getattr(policy, "game", None), pyspiel.Game):  # C++ policies do not know their game
             self._bridge.check_same(policy.game, "policy")
@@ -44,24 +44,19 @@ class PolicyStrategy:
 
     def table(self, history: History = ()) -> Table:
         """Hands against every legal move, for the seat to move."""
-        seat, bids, moves = self._decision(history)
-        hands = self.game.hands(seat)
-        return Table(hands, moves, np.array([self._ask(seat, hand, bids, moves) for hand in hands]))
+        bids = parse_history(history)
+        hands, moves = self.game.hands(self.game.to_move(bids)), tuple(self.game.legal_moves(bids))
+        return Table(hands, moves, np.array([self._ask(hand, bids, moves) for hand in hands]))
 
     def probabilities(self, hand: Hand, history: History = ()) -> Mix:
         """The chance of each legal move for one hand."""
-        seat, bids, moves = self._decision(history)
+        bids = parse_history(history)
+        seat, moves = self.game.to_move(bids), tuple(self.game.legal_moves(bids))
         held = self.game.hands(seat)[hand_index(self.game, seat, hand)]
-        return dict(zip(moves, self._ask(seat, held, bids, moves), strict=True))
+        return dict(zip(moves, self._ask(held, bids, moves), strict=True))
 
-    def _decision(self, history: History) -> tuple[int, list[Move], tuple[Move, ...]]:
-        ids, state = trace(self.game, history)
-        names = bidding_of(self.game).moves
-        legal = tuple(names[move] for move in bidding_of(self.game).legal(state))
-        return len(ids) % self.game.seats, [names[bid] for bid in ids], legal
-
-    def _ask(self, seat: int, hand: tuple[int, ...], bids: list[Move], moves: tuple[Move, ...]) -> list[float]:
-        state = self._bridge.state_for(seat, hand, bids)
+    def _ask(self, hand: tuple[int, ...], bids: tuple[Move, ...], moves: tuple[Move, ...]) -> list[float]:
+        state = self._bridge.state_for(len(bids) % self.game.seats, hand, bids)
         try:
             answer = self._policy.action_probabilities(state)
         except self._missing_state:
