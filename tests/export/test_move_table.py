@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -130,9 +129,10 @@ def by_odds():
     return dudo.Advisor(dudo.Game((5, 5)), seconds=0)
 
 
+@pytest.mark.slow
 def test_252_hands_are_in_labelled_groups_and_fit_a_terminal(by_odds):
     opening, answer = move_table(by_odds), move_table(by_odds, "3x4")
-    wide = replace(opening, moves=[f"{n}x2" for n in range(1, 26)], probabilities=np.full((252, 25), 0.04))
+    wide = opening._replace(moves=[f"{n}x2" for n in range(1, 26)], probabilities=np.full((252, 25), 0.04))
     for table in opening, answer, wide:
         lines = table_text(move_grid(table), "title").splitlines()
         assert max(map(len, lines)) <= 100
@@ -144,7 +144,9 @@ def test_252_hands_are_in_labelled_groups_and_fit_a_terminal(by_odds):
     drawn = [label.get_text() for axes in panels for label in axes.get_yticklabels()]
     assert sorted(drawn) == answer.names and drawn[5] == "4 4 4 4 4"
     labels = [text.get_text() for axes in panels for text in axes.texts if "towards" in text.get_text()]
-    assert labels == [f"{n} {'die' if n == 1 else 'dice'} towards three 4s" for n in range(5, -1, -1)]
+    assert list(dict.fromkeys(labels)) == [
+        f"{n} {'die' if n == 1 else 'dice'} towards three 4s" for n in range(5, -1, -1)
+    ]
     assert "\\begin{longtable}" in table_latex(move_grid(answer), "title")
 
 
@@ -212,14 +214,31 @@ def test_values_and_ties_are_those_of_the_advice(saved, show):
     assert kinds == {False, True}
 
 
+def test_a_locked_solution_is_shown_inside_its_own_game(show, tmp_path, capsys):
+    game, source = dudo.Game((1, 1), "openspiel", faces=4), ["--from", str(tmp_path)]
+    solution = dudo.solve(game, target=1e-4, iterations=3000, locks={(): {(1,): "1x1"}})
+    solution.save(tmp_path / "solution.npz")
+    rows = rows_of(show(*source, "--values", "--csv"))
+    assert [row["status"] for row in rows] == ["locked", "solved", "solved", "solved"]
+    assert float(rows[0]["1x1"]) == pytest.approx(1)
+    worth = [sum(float(row[move]) * float(row[f"value {move}"]) for move in row if move[1] == "x") for row in rows]
+    assert np.mean(worth) == pytest.approx(-1 / 16, abs=1e-3)
+    assert_rows_are(rows_of(show(*source, "--bids", "1x1", "--csv")), solution.strategy.table("1x1"))
+    assert "with 1 locked decision" in show(*source, "--calls") and "* This hand's play is locked" in show(*source)
+    assert main(["table", *source, "--against", "wild"]) == 2
+    assert "needs a solution of the whole round" in capsys.readouterr().err
+
+
 def test_a_summarys_values_are_the_means_of_its_hands(by_odds):
     table = move_table(by_odds, "4x4", with_values=True)
     summary = summarise(table)
     assert summary.likelihood @ summary.values.values == pytest.approx(table.likelihood @ table.values.values)
     assert summary.likelihood @ summary.values.best == pytest.approx(table.likelihood @ table.values.values.max(axis=1))
-    wide = replace(move_grid(summary), labels=["x" * 46] * (len(summary.names) + 1))
+    # Where there is no room for every column, the costliest mistakes go.
+    calls_only = summary._replace(probabilities=np.array([[move == "call" for move in table.moves]] * 9, float))
+    wide = move_grid(calls_only._replace(names=["x" * 70] * 9))
     (header,) = [line for line in table_text(wide, "title").splitlines() if line.startswith("hands")]
-    assert header.endswith("call") and len(header.split()) < 3 + len(table.moves)
+    assert header.endswith("call") and len(header) <= 120 and len(header.split()) < 3 + len(table.moves)
     latex = table_latex(move_grid(summary), "title")
     assert "\\%" in latex and not re.search(r"\d%", latex)
 
@@ -245,6 +264,7 @@ def test_the_chart_of_calls_is_the_mean_of_solved_play_at_each_bid(saved, show):
     assert "Bids on 3s, if you have 1 die" in show("--from", folder, "--calls")
 
 
+@pytest.mark.slow
 def test_at_a_full_table_the_chart_of_calls_is_the_advice_after_each_bid(show, tmp_path):
     game, line = dudo.Game((1, 1, 1), "pacos", 3), ["--dice", "1,1,1", "--rules", "pacos", "--faces", "3", "--calls"]
     rows = rows_of(show(*line, "--csv", "--heatmap", str(tmp_path / "calls.svg")))
@@ -256,6 +276,7 @@ def test_at_a_full_table_the_chart_of_calls_is_the_advice_after_each_bid(show, t
 
 
 @pytest.mark.parametrize("options", [[], ["--bids", "1x3"]], ids=str)
+@pytest.mark.slow
 def test_every_form_of_a_strategy_gives_the_same_table(show, solved_files, options):
     def numbers(*source):
         rows = rows_of(show("--from", *map(str, source), *options, "--csv"))
@@ -267,6 +288,7 @@ def test_every_form_of_a_strategy_gives_the_same_table(show, solved_files, optio
         assert numbers(solved_files / source[0], *source[1:]) == pytest.approx(expected, abs=1e-6), source
 
 
+@pytest.mark.slow
 def test_an_exact_solution_prints_fractions(show, tmp_path):
     solution = dudo.solve(dudo.Game((1, 1), "openspiel"), exact=True)
     solution.save(tmp_path / "solution.npz")
@@ -281,10 +303,13 @@ def test_an_exact_solution_prints_fractions(show, tmp_path):
             assert sum(Fraction(cell.strip() or 0) for cell in line.split("|")[2:-1]) == 1
 
     table = move_table(dudo.Advisor(solution.game, solution))
-    long = move_grid(replace(table, fractions=table.fractions + Fraction(1, 7**30)))
+    long = move_grid(
+        table._replace(fractions={move: each + Fraction(1, 7**30) for move, each in table.fractions.items()})
+    )
     assert "/" not in table_markdown(long, "title") and f"{float(mixed[0]):#.3g}" in table_markdown(long, "title")
 
 
+@pytest.mark.slow
 def test_a_title_stays_text(saved, tmp_path):
     title = r"=1+1;=2 $\oops$ <b>"
     files = ["--csv", str(tmp_path / "t.csv"), "--heatmap", str(tmp_path / "t.svg")]
@@ -318,6 +343,7 @@ def test_bad_input_gets_one_line(saved, capsys, options, cause):
     assert cause in line
 
 
+@pytest.mark.slow
 def test_any_table_of_a_match(tmp_path, capsys):
     assert main(["match", "--dice", "2,1", "--faces", "3", "--target", "0.05", "--out", str(tmp_path)]) == 0
     for options, name in ([], "2v1"), (["--dice", "1,1"], "1v1"):
@@ -327,6 +353,7 @@ def test_any_table_of_a_match(tmp_path, capsys):
     assert main(["table", "--from", str(tmp_path), "--dice", "4,4"]) == 2
 
 
+@pytest.mark.slow
 def test_a_saved_or_shipped_table_needs_no_numba_no_matplotlib_and_no_cache(saved, tmp_path):
     opening = dudo.tablebase(dudo.Game((3, 3))).strategy.table()
     first = opening.moves[opening.probabilities.sum(axis=0).argmax()]

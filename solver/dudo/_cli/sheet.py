@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dudo._cli.common import add_game_arguments, game_from, progress_bar
-from dudo._cli.source import SOURCE_HELP, add_title_argument, solution_from
+from dudo._cli.source import SOURCE_HELP, add_title_argument, open_saved
 from dudo._errors import DudoError
-
-if TYPE_CHECKING:
-    from dudo._game.game import Game
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,46 +19,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.out is not None:
-        check_sheet_name(args.out)
-    print(write_sheet(sheet_game(args), args.out, args.title))
+    print(write_sheet(args, args.out))
     if args.out is not None:
         print(f"\nWrote {args.out}")
     return 0
 
 
-def sheet_game(args: argparse.Namespace) -> Game:
-    """The game that the options name, or that of the result which --from names."""
-    if args.source is None:
-        return game_from(args)
-    saved = solution_from(args).game
-    asked = game_from(args, saved)
-    if (asked.rules, asked.faces) != (saved.rules, saved.faces):
-        raise DudoError("--from already names the rules and the faces: leave out --from, or --rules and --faces")
-    return saved
-
-
-def check_sheet_name(path: str) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm", ".txt"):
-        raise DudoError(f"end the sheet's name in .html or .txt, not as in {path}; a browser prints the page to PDF")
-
-
-def write_sheet(game: Game, path: str | None, title: str | None) -> str:
-    """Make the sheet, write it if there is a `path`, and return it as text."""
+def write_sheet(args: argparse.Namespace, path: str | None) -> str:
+    """Make the sheet for the game that the options name, write it if there is a `path`, and return it as text."""
     from dudo._play.labels import describe_game
     from dudo._sheet.fit import fit_sheet
+    from dudo._sheet.measure import measure
     from dudo._sheet.page import sheet_html, sheet_text
-    from dudo._sheet.results import measure
     from dudo._sheet.words import sheet_sections
     from dudo._storage.atomic import atomic_write, check_writable
 
     if path is not None:
+        if Path(path).suffix.lower() not in (".html", ".htm", ".txt"):
+            raise DudoError(f"end the sheet's name in .html or .txt, not as in {path}; a browser prints it to PDF")
         check_writable(Path(path).parent)
+    saved = None if args.source is None else open_saved(args.source, args).game
+    game = game_from(args, saved)
+    if saved and (game.rules, game.faces) != (saved.rules, saved.faces):
+        raise DudoError("--from already names the rules and the faces: leave out --from, or --rules and --faces")
     with progress_bar("Making the sheet") as progress:
         sheet = fit_sheet(game, progress=progress)
         sections = sheet_sections(sheet, measure(sheet, progress=progress))
     subtitle = f"{describe_game(game)}. Its numbers are for {sum(game.dice)} dice on the table."
-    content = (title or "Liar's Dice on one page", subtitle, sections)
+    content = (args.title or "Liar's Dice on one page", subtitle, sections)
     text = sheet_text(*content)
     if path is not None:
         with atomic_write(path) as file:

@@ -1,202 +1,163 @@
-"""One decision as a person reads it: hands in named groups, and where each row comes from."""
+"""One decision as a table of hands against moves, and where each row comes from."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from dudo._advice.advisor import Advisor, spot_of
 from dudo._advice.choices import noise_of, ties
-from dudo._game.game import Game, deal_of, wild_of
+from dudo._errors import DudoError
+from dudo._game.game import wild_of
 from dudo._game.moves import Move
 from dudo._game.notation import History, describe_dice, describe_move
 from dudo._game.odds import matching_dice
 from dudo._game.situation import Situation
 from dudo._play.labels import best_faces
-from dudo._policy.solution import Solution, solution_spot
+from dudo._policy.solution import Solution, describe_givens, solution_spot
 from dudo._policy.spot import Spot
 
-SOLVED = "solved"
+SOLVED, LOCKED = "solved", "locked"
 VISIBLE = 0.005  # Anything less would print as 0%.
-# Averages keep a trace of every hand. One that comes this much less often than another does not come at all.
-_ABSENT = 1e-5
-_RAREST_SHOWN = 1e-4  # as a share of rounds
-
-Groups = list[tuple[str, np.ndarray]]  # a name, and the numbers of its rows
+_ABSENT = 1e-5  # Averages keep a trace of every hand. One that comes this much less often than another does not come.
+_RAREST_SHOWN = 1e-4  # of rounds: a smaller share of play is mostly the error of the solve
 
 
 class MoveValues(NamedTuple):
     """What the moves of a `MoveTable` are worth."""
 
     values: np.ndarray  # [row, move]: the expected payoff
-    losses: np.ndarray  # [row, move]: against each hand's best move
+    best: np.ndarray  # [row]: the value of the best move
     tied: np.ndarray  # [row, move]: whether the move is no mistake
-    estimated: np.ndarray  # [move]: whether it is priced by looking one turn ahead, and not by a solve
+    estimated: tuple[Move, ...]  # priced by looking one turn ahead, and not by a solve
     noise: float
-    unit: str
-
-    @property
-    def best(self) -> np.ndarray:
-        """`[row]`: the value of the best move."""
-        return self.values[:, 0] + self.losses[:, 0]
+    is_match: bool  # whether values are chances of winning the match
 
 
-@dataclass(frozen=True, eq=False)
-class MoveTable:
+class MoveTable(NamedTuple):
     """Rows against moves. A row is a hand or, in a summary, all hands of one kind."""
 
-    game: Game
-    history: tuple[Move, ...]
+    situation: Situation
     moves: tuple[Move, ...]
-    names: Sequence[str]  # [row]
-    groups: Groups
+    names: list[str]  # [row]
+    groups: dict[int, str]  # the name of each row's group, in the order in which rows are shown
     probabilities: np.ndarray  # [row, move]
     likelihood: np.ndarray  # [row]: the chance of holding it, given the bids
-    statuses: np.ndarray  # [row]: "solved" for the stored strategy's play, or the advisor's "re-solved" or "odds"
-    notes: tuple[str, ...]  # where the rows come from
-    fractions: np.ndarray | None = None  # [row, move]: `probabilities` as `Fraction`, true in the stored rows
-    values: MoveValues | None = None  # With them the table has every move that was solved, played or not.
+    statuses: np.ndarray  # [row]: "solved" or "locked" for stored play, or the advisor's "re-solved" or "odds"
+    notes: list[str]  # where the rows come from
+    values: MoveValues | None  # With them the table has every move that was solved, played or not.
+    fractions: dict[Move, np.ndarray] | None = None  # an exact solution's probabilities, true in the solved rows
     row_kind: str = "hand"
-
-    @property
-    def seat(self) -> int:
-        return len(self.history) % self.game.seats
-
-    @property
-    def stored(self) -> np.ndarray:
-        return self.statuses == SOLVED
-
-    @property
-    def marked(self) -> np.ndarray:
-        """`[row]`: the advisor's rows among stored ones. Where it made them all, a note says so and none is marked."""
-        return ~self.stored & self.stored.any()
-
-    @property
-    def shares(self) -> np.ndarray:
-        """`[move]`: how often each is made, over all the hands."""
-        return self.likelihood @ self.probabilities
-
-    def records(self) -> list[list[object]]:
-        """A header and the rows, as CSV has them."""
-        header: list[object] = ["seat", "history", self.row_kind, "status", "likelihood", *self.moves]
-        rows = zip(self.names, self.statuses, self.likelihood, self.probabilities, strict=True)
-        records = [[self.seat, " ".join(self.history), *figures, *shares] for *figures, shares in rows]
-        if self.values is not None:
-            header += [*(f"value {move}" for move in self.moves), "tied"]
-            for record, values, tied in zip(records, self.values.values, self.values.tied, strict=True):
-                record += [*values, " ".join(self.moves[move] for move in np.flatnonzero(tied))]
-        return [header, *records]
 
 
 def move_table(advisor: Advisor, history: History = (), with_values: bool = False) -> MoveTable:
     """The decision after any legal history: the stored strategy's rows where they are advice, else the advisor's."""
-    game = advisor.game
-    situation = Situation.after(game, history)
-    spot, hands = spot_of(advisor, situation, cached=True), game.hands(situation.seat)
-    probabilities, stored, fractions = spot.probabilities.copy(), np.zeros(len(hands), bool), None
-    if spot.source == SOLVED and (unchanged := solution_spot(advisor.solution, situation.bids)):
-        rows = np.zeros_like(probabilities)
-        rows[:, [spot.moves.index(move) for move in unchanged.moves]] = unchanged.probabilities
-        comes = spot.own_reach > _ABSENT * spot.own_reach.max()
-        stored = comes & (np.abs(rows - probabilities).max(axis=1) < VISIBLE)
-        probabilities[stored] = rows[stored]
-        if advisor.solution.exact_value is not None:
-            columns = [spot.moves.index(move) for move in advisor.solution.strategy.table(situation.bids).moves]
-            fractions = np.zeros(rows.shape, object)
-            fractions[:, columns] = advisor.solution.fractions(situation.bids)
+    situation = Situation.after(advisor.game, history)
+    spot = spot_of(advisor, situation, cached=True)
+    is_match = advisor.payoffs is not None and advisor.payoffs.min() >= 0
+    if spot.source != SOLVED or (stored := solution_spot(advisor.solution, situation.bids)) is None:
+        return _table(situation, spot, describe_source(advisor, spot), with_values, is_match)
+
+    # The advisor tidies the stored play. Where that would not show, the table gives the stored numbers themselves.
+    solution, rows = advisor.solution, np.zeros_like(spot.probabilities)
+    rows[:, [spot.moves.index(move) for move in stored.moves]] = stored.probabilities
+    comes = spot.own_reach > _ABSENT * spot.own_reach.max()
+    is_stored = comes & (np.abs(rows - spot.probabilities).max(axis=1) < VISIBLE)
+    spot = replace(spot, probabilities=np.where(is_stored[:, None], rows, spot.probabilities))
+    note = describe_source(advisor, spot) + _describe_share(solution, situation.bids)
+    table = _table(situation, spot, note, with_values, is_match)
+    if (fractions := solution.fractions(situation.bids)) is not None:
+        moves = solution.strategy.table(situation.bids).moves
+        table = table._replace(fractions=dict(zip(moves, fractions.T, strict=True)))
+    return table._replace(statuses=np.where(is_stored, SOLVED, "re-solved"))
+
+
+def subgame_table(solution: Solution, history: History = (), with_values: bool = False) -> MoveTable:
+    """A decision of a solution that was given locks, a start or ranges, with the figures of its own game."""
+    situation = Situation.after(solution.game, history)
+    spot = solution_spot(solution, situation.bids)
+    if spot is None:
+        raise DudoError(f"play never comes to these bids in the solved round{describe_givens(solution)}")
+    note = describe_solution(solution) + _describe_share(solution, situation.bids)
+    table = _table(situation, replace(spot, noise=2 * solution.exploitability), note, with_values, is_match=False)
+    lock = solution.locks.get(situation.bids)
+    is_locked = [lock is not None and hand in lock.hands for hand in solution.game.hands(situation.seat)]
+    return table._replace(statuses=np.where(is_locked, LOCKED, SOLVED))
+
+
+def _table(situation: Situation, spot: Spot, note: str, with_values: bool, is_match: bool) -> MoveTable:
+    hands, kinds = situation.game.hands(situation.seat), _kinds(situation)
     is_priced = np.array([move not in spot.estimated for move in spot.moves])
-    kept = np.flatnonzero(probabilities.any(axis=0) | (is_priced & with_values))
+    kept = np.flatnonzero(spot.probabilities.any(axis=0) | (is_priced & with_values))
+    best, tied = spot.values.max(axis=1), ties(spot)[:, kept]
+    values = MoveValues(spot.values[:, kept], best, tied, spot.estimated, noise_of(spot), is_match)
     return MoveTable(
-        game=game,
-        history=situation.bids,
+        situation=situation,
         moves=tuple(spot.moves[column] for column in kept),
         names=[" ".join(map(str, hand)) for hand in hands],
-        groups=_groups(situation),
-        probabilities=probabilities[:, kept],
+        groups={row: name if situation.bids else f"Best face {face}" for row, face, name in kinds},
+        probabilities=spot.probabilities[:, kept],
         likelihood=spot.beliefs[situation.seat],
-        statuses=np.where(stored, SOLVED, "re-solved" if spot.source == SOLVED else spot.source),
-        notes=(_describe_source(advisor, situation, spot),),
-        fractions=None if fractions is None else fractions[:, kept],
-        values=_values(spot, kept, advisor.payoffs) if with_values else None,
+        statuses=np.full(len(hands), spot.source),
+        notes=[note],
+        values=values if with_values else None,
     )
 
 
-def _values(spot: Spot, columns: np.ndarray, payoffs: np.ndarray | None) -> MoveValues:
-    is_chance = payoffs is not None and payoffs.min() >= 0
-    return MoveValues(
-        values=spot.values[:, columns],
-        losses=(spot.values.max(axis=1, keepdims=True) - spot.values)[:, columns],
-        tied=ties(spot)[:, columns],
-        estimated=np.array([spot.moves[column] in spot.estimated for column in columns]),
-        noise=noise_of(spot),
-        unit="the chance of winning the match" if is_chance else "dice gained on the others",
-    )
+def _kinds(situation: Situation) -> list[tuple[int, int, str]]:
+    """Each hand's row, the face that matters to it, and a name for how many of those it holds. Strongest first.
+
+    The face is that of the standing bid or, at the opening, the hand's best.
+    """
+    faces, counts = best_faces(situation.game, situation.seat)
+    if bid := situation.standing:
+        faces, counts = np.full_like(faces, bid.face), matching_dice(situation.game, situation.seat, situation.state)
+    return [
+        (row, faces[row], f"{describe_dice(counts[row])} towards {describe_move(bid) if bid else f'{faces[row]}s'}")
+        for row in np.lexsort((-counts, faces)).tolist()
+    ]
 
 
 def summarise(table: MoveTable) -> MoveTable:
-    """One row for each number of matching dice: those for the standing bid or, at the opening, for the best face.
+    """One row for each kind of hand. Hands that are mostly wild stay apart, because they can raise on any face."""
+    game, seat = table.situation.game, table.situation.seat
+    many, kinds = (game.dice[seat] + 1) // 2, defaultdict(list)
+    for row, face, name in _kinds(table.situation):
+        is_wild = face != wild_of(game) and game.hands(seat)[row].count(wild_of(game)) >= many
+        kinds[f"{name}, {many}+ wild" if is_wild else name].append(row)
+    names = sorted(kinds, key=lambda name: name.endswith("wild"))
 
-    Hands that are mostly wild have rows of their own, because they can raise on any face.
-    """
-    game, kinds, many = table.game, table.groups, (table.game.dice[table.seat] + 1) // 2
-    if not table.history:
-        faces, counts = best_faces(game, table.seat)
-        pairs = sorted(set(zip(faces.tolist(), counts.tolist(), strict=True)), key=lambda pair: (pair[0], -pair[1]))
-        kinds = [
-            (f"{describe_dice(n)} towards {face}s", np.flatnonzero((faces == face) & (counts == n)))
-            for face, n in pairs
-        ]
-    note = "Each row is the mean of its hands, weighted by how likely they are here."
-    if wild_of(game) and not (table.history and table.history[-1].face == wild_of(game)):
-        is_wild = np.array([hand.count(wild_of(game)) >= many for hand in game.hands(table.seat)])
-        wild_kinds = [(f"{name}, {many}+ wild", hands[is_wild[hands]]) for name, hands in kinds]
-        kinds = [(name, hands[~is_wild[hands]]) for name, hands in kinds] + wild_kinds
-        kinds = [(name, hands) for name, hands in kinds if len(hands)]
-        note += f" Hands with {many} or more wild {wild_of(game)}s have their own rows, at the end."
-
-    weights = np.zeros((len(kinds), len(table.names)))  # [kind, hand]
-    for row, (_, hands) in zip(weights, kinds, strict=True):
-        row[hands] = (table.likelihood if table.likelihood[hands].any() else deal_of(game, table.seat).prior)[hands]
-        row /= row.sum()
-    if (values := table.values) is not None:
-        tied = weights @ values.tied > 0.5
-        values = values._replace(values=weights @ values.values, losses=weights @ values.losses, tied=tied)
-    return replace(
-        table,
-        names=[name for name, _ in kinds],
-        groups=[("", np.arange(len(kinds)))],
-        probabilities=weights @ table.probabilities,
-        likelihood=np.array([table.likelihood[hands].sum() for _, hands in kinds]),
-        statuses=table.statuses[weights.argmax(axis=1)],
-        notes=(*table.notes, note),
-        fractions=None,
-        values=values,
-        row_kind="hands",
-    )
+    is_of_kind = np.array([np.isin(range(len(table.names)), kinds[name]) for name in names])  # [kind, hand]
+    likelihood = is_of_kind @ table.likelihood
+    weights = is_of_kind * np.where(likelihood[:, None] > 0, table.likelihood, game.prior(seat))
+    weights /= weights.sum(axis=1, keepdims=True)
+    if (each := table.values) is not None:
+        each = each._replace(values=weights @ each.values, best=weights @ each.best, tied=weights @ each.tied > 0.5)
+    notes = [*table.notes, "Each row is the mean of its hands, weighted by how likely they are here."]
+    return MoveTable(
+        table.situation, table.moves, names, dict.fromkeys(range(len(names)), ""), weights @ table.probabilities,
+        likelihood, table.statuses[weights.argmax(axis=1)], notes, each, row_kind="hands",
+    )  # fmt: skip
 
 
-def _groups(situation: Situation) -> Groups:
-    """Hands that tend to play alike, strongest first."""
-    if situation.bids:
-        counts, bid = matching_dice(situation.game, situation.seat, situation.state), describe_move(situation.bids[-1])
-        return [(f"{describe_dice(n)} towards {bid}", np.flatnonzero(counts == n)) for n in np.unique(counts)[::-1]]
-    faces, counts = best_faces(situation.game, situation.seat)
-    most_first = np.argsort(-counts, kind="stable")
-    return [(f"Best face {face}", most_first[faces[most_first] == face]) for face in np.unique(faces)]
+def describe_solution(solution: Solution) -> str:
+    proof = f"exploitability {solution.exploitability:.2g}" if solution.exact_value is None else "an exact equilibrium"
+    warning = " With three or more players such play can lose to people." if solution.game.seats > 2 else ""
+    return f"Source: solved{describe_givens(solution)} ({proof}).{warning}"
 
 
-def _describe_source(advisor: Advisor, situation: Situation, spot: Spot) -> str:
+def describe_source(advisor: Advisor, spot: Spot, has_all_bids: bool = True) -> str:
     if spot.source == "odds":
         return "Source: the advisor, from the odds alone. Nothing was solved."
-    if spot.source == SOLVED:
-        return describe_solution(advisor) + _describe_share(advisor.solution, situation.bids)
     proof = "No proof covers this table."
-    if advisor.worst_case is not None:
+    if has_all_bids and advisor.worst_case is not None:
         proof = f"Always following the advisor has exploitability at most {advisor.worst_case:.3g}."
-    against = describe_opponents(advisor, spot.seat)
+    if spot.source == SOLVED:
+        return describe_solution(advisor.solution) + (f" It aims at the opponent. {proof}" if advisor.risk else "")
+    against = ", ".join(dict.fromkeys(name for seat, name in enumerate(advisor.against) if seat != spot.seat))
     return f"Source: re-solved by the advisor against {against}, because {spot.reason}. {proof}"
 
 
@@ -207,26 +168,10 @@ def _describe_share(solution: Solution, bids: tuple[Move, ...]) -> str:
     """
     share = 1.0
     for turn, bid in enumerate(bids):
-        spot = solution_spot(solution, bids[:turn])  # unlike `strategy`, this unpacks little of a compact file
+        spot = solution_spot(solution, bids[:turn])  # Unlike `strategy`, this unpacks little of a compact file.
         if spot is None:
             return ""
-        shares = dict(zip(spot.moves, spot.beliefs[spot.seat] @ spot.probabilities, strict=True))
-        share *= shares.get(bid, 0.0)
+        share *= dict(zip(spot.moves, spot.beliefs[spot.seat] @ spot.probabilities, strict=True)).get(bid, 0.0)
         if share < _RAREST_SHOWN:
             return " Solved play hardly ever makes these bids, so this is only its answer to someone who does."
     return f" Play comes here in {100 * share:.3g}% of rounds." if bids else ""
-
-
-def describe_solution(advisor: Advisor) -> str:
-    """The source of play that follows the advisor's solved round."""
-    solution = advisor.solution
-    proof = f"exploitability {solution.exploitability:.2g}" if solution.exact_value is None else "an exact equilibrium"
-    warning = " With three or more players such play can lose to people." if advisor.game.seats > 2 else ""
-    if advisor.risk:
-        warning = f" It leans towards the opponent, for an exploitability of at most {advisor.worst_case:.3g}."
-    return f"Source: solved ({proof}).{warning}"
-
-
-def describe_opponents(advisor: Advisor, seat: int) -> str:
-    names = [name for other, name in enumerate(advisor.against) if other != seat]
-    return ", ".join(names if len(set(names)) > 1 else names[:1])

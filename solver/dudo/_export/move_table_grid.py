@@ -3,106 +3,112 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from dudo._export.move_table import VISIBLE, Groups, MoveTable, MoveValues
+from dudo._export.move_table import LOCKED, SOLVED, VISIBLE, MoveTable, MoveValues
 from dudo._game.moves import ENDINGS
 
 MARK = " *"  # ends the label of a row that has another source than the rest
+WORTH = "worth"
 _FEW_ROWS = 10  # are listed without groups
 _LONGEST_FRACTION = 21  # characters
 
-Cell = str | Fraction  # A cell with nothing to say is "".
+
+class Row(NamedTuple):
+    group: str
+    label: str
+    cells: list[str]  # A cell with nothing to say is "".
+    shades: np.ndarray  # [column]: how often the move is played or, below zero, what it costs
+    likelihood: float = 1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """What every format but CSV lays out. A last row that is in no group is the total, which only text shows."""
-
+class Grid(NamedTuple):
     heading: str
-    notes: Sequence[str]  # where the figures come from
-    legend: Sequence[str]  # how to read them
+    notes: list[str]  # where the figures come from
+    legend: list[str]  # how to read them
     corner: str  # what a row is
-    labels: Sequence[str]  # [row]
-    groups: Groups
-    columns: Sequence[str]
-    cells: Sequence[Sequence[Cell]]  # [row][column]
-    shades: np.ndarray  # [row, column]: how often the move is played or, below zero, what it costs
-    likelihood: np.ndarray | None = None  # [row]
-    worth: Sequence[str] | None = None  # [row]: the value of the best move
-    unit: str = ""  # follows a cell that is listed and has no column above it
+    columns: list[str]
+    rows: list[Row]
+    records: list[list[object]]  # the figures in full, under a header, for CSV
+    total: Row | None = None  # all the hands together, if the rows are hands
+    unit: str = ""  # follows a cell that has no column above it
 
-    def ranked_columns(self, rows: np.ndarray) -> np.ndarray:
-        """The columns that say most about these rows first: the call, then the most played, then the cheapest."""
-        shades = self.shades[rows]
-        played = np.where(shades >= VISIBLE, shades, 0).mean(axis=0)
-        return np.lexsort((-shades.mean(axis=0), -played, ~np.isin(self.columns, ENDINGS)))
+    def ranked_columns(self, rows: Sequence[Row]) -> np.ndarray:
+        """The columns that say most about these rows first: worth and call, the most played, then the cheapest."""
+        shades = np.array([row.shades for row in rows])
+        played, names = np.where(shades >= VISIBLE, shades, 0).mean(axis=0), np.array(self.columns)
+        return np.lexsort((-shades.mean(axis=0), -played, ~np.isin(names, ENDINGS), names != WORTH))
 
 
 def move_grid(table: MoveTable) -> Grid:
     """The shares of each row's moves and, if the table has values, what the other moves cost."""
-    rows, values = len(table.names), table.values
-    shades = np.vstack([table.probabilities, table.shares])
-    cells = [
-        [_share(table, row, move, share) for move, share in enumerate(shares)] for row, shares in enumerate(shades)
-    ]
+    situation, values, columns = table.situation, table.values, list(map(str, table.moves))
+    shades = np.vstack([table.probabilities, table.likelihood @ table.probabilities])
+    cells = np.array([_shares(table, row, shares) for row, shares in enumerate(shades)], object)
     legend = ["Moves are in percent." if table.fractions is None else "Fractions are exact, and decimals rounded."]
     if values is not None:
-        legend = _explain_values(values)
-        for row, move in np.ndindex(values.losses.shape):
-            if not cells[row][move]:
-                cells[row][move] = _cost(values, row, move)
-                shades[row, move] = 0 if values.tied[row, move] else -values.losses[row, move]
-    if table.marked.any():
+        for row, column in np.argwhere(cells[:-1] == ""):
+            loss = 0.0 if values.tied[row, column] else values.best[row] - values.values[row, column]
+            cost = "~" * (columns[column] in values.estimated) + f"{-loss:z.{3 if loss < 0.005 else 2}f}"
+            cells[row, column], shades[row, column] = "=" if values.tied[row, column] else cost, -loss
+        worth = [f"{value:+z.2f}" for value in (*values.best, table.likelihood @ values.best)]
+        columns, cells, shades = [WORTH, *columns], np.column_stack([worth, cells]), np.insert(shades, 0, 0, axis=1)
+        legend = _explain_values(values, has_estimates=bool(set(columns) & set(values.estimated)))
+
+    # Where the advisor made every row, the note says so and none is marked.
+    is_marked = (table.statuses == LOCKED) | ((table.statuses != SOLVED) & (SOLVED in table.statuses))
+    if LOCKED in table.statuses:
+        legend.append("* This hand's play is locked.")
+    elif is_marked.any():
         legend.append("* The advisor's row: this hand hardly ever comes here, or its stored play clearly loses.")
 
-    shown = [move for move in range(len(table.moves)) if any(row[move] for row in cells)]
+    shown = (cells != "").any(axis=0)
+    cells, shades, has_groups = cells[:, shown].tolist(), shades[:, shown], len(table.names) > _FEW_ROWS
+    labels = [name + MARK * bool(mark) for name, mark in zip(table.names, is_marked, strict=True)]
+    groups = table.groups if has_groups else dict.fromkeys(range(len(labels)), "")
     return Grid(
-        heading=f"Seat {table.seat} to move after {' '.join(table.history)}" if table.history else "Seat 0 opens",
+        heading=f"Seat {situation.seat} to move after {' '.join(situation.bids)}" if situation.bids else "Seat 0 opens",
         notes=table.notes,
         legend=legend,
         corner=table.row_kind,
-        labels=[name + MARK * bool(mark) for name, mark in zip(table.names, table.marked, strict=True)] + ["all hands"],
-        groups=table.groups if rows > _FEW_ROWS else [("", np.arange(rows))],
-        columns=[str(table.moves[move]) for move in shown],
-        cells=[[row[move] for move in shown] for row in cells],
-        shades=shades[:, shown],
-        likelihood=np.append(table.likelihood, 1.0),
-        worth=None if values is None else [f"{v:+z.2f}" for v in (*values.best, table.likelihood @ values.best)],
+        columns=np.array(columns)[shown].tolist(),
+        rows=[Row(group, labels[n], cells[n], shades[n], table.likelihood[n]) for n, group in groups.items()],
+        records=_records(table),
+        total=Row("", "all hands", cells[-1], shades[-1]),
         unit="%" if values is None and table.fractions is None else "",
     )
 
 
-def _share(table: MoveTable, row: int, move: int, share: float) -> Cell:
-    """A whole percentage or, in an exact table, a fraction or else a decimal. An exact row hides nothing."""
-    is_hand = row < len(table.names)
-    is_exact = table.fractions is not None and is_hand and table.stored[row]
-    if table.fractions is not None and is_exact and len(str(table.fractions[row, move])) <= _LONGEST_FRACTION:
-        return Fraction(table.fractions[row, move]) or ""
-    if share < VISIBLE and not is_exact:
-        return ""
-    if table.fractions is not None:
-        return f"{share:#.3g}"
-    return f"{100 * share:.0f}" if table.values is None else f"{share:.0%}"
+def _shares(table: MoveTable, row: int, shares: np.ndarray) -> list[str]:
+    """Whole percentages or, in an exact table, fractions or else decimals. An exact row hides nothing."""
+    if table.fractions is None:
+        return [f"{100 * share:.0f}{'%' if table.values else ''}" if share >= VISIBLE else "" for share in shares]
+    if row == len(table.names) or table.statuses[row] != SOLVED:
+        return [f"{share:#.3g}" if share >= VISIBLE else "" for share in shares]
+    exact = [table.fractions[move][row] if move in table.fractions else 0 for move in table.moves]
+    return [str(each or "") if len(str(each)) <= _LONGEST_FRACTION else f"{float(each):#.3g}" for each in exact]
 
 
-def _cost(values: MoveValues, row: int, move: int) -> str:
-    if values.tied[row, move]:
-        return "="
-    loss = values.losses[row, move]
-    return "~" * bool(values.estimated[move]) + (f"{-loss:z.3f}" if loss < 0.005 else f"{-loss:.2f}")
-
-
-def _explain_values(values: MoveValues) -> list[str]:
-    lines = [
-        f"'worth' is the value of the best move, in {values.unit}.",
+def _explain_values(values: MoveValues, has_estimates: bool) -> list[str]:
+    unit = "the chance of winning the match" if values.is_match else "dice gained on the others"
+    estimates = "~ is an estimate: the solve passed this bid over, so it is priced by looking one turn ahead."
+    return [
+        f"'{WORTH}' is the value of the best move, in {unit}.",
         "A move that is played shows how often.",
         f"= is a tie: the move is as good, to within {values.noise:.3f}, which is the noise of the solve.",
         "A number below zero is a mistake: what the move costs against the best.",
+        *([estimates] if has_estimates else []),
     ]
-    if values.estimated.any():
-        lines.append("~ is an estimate: the solve passed this bid over, so it is priced by looking one turn ahead.")
-    return lines
+
+
+def _records(table: MoveTable) -> list[list[object]]:
+    header: list[object] = ["seat", "history", table.row_kind, "status", "likelihood", *table.moves]
+    rows = zip(table.names, table.statuses, table.likelihood, table.probabilities, strict=True)
+    records = [[table.situation.seat, " ".join(table.situation.bids), *figures, *shares] for *figures, shares in rows]
+    if table.values is not None:
+        header += [*(f"value {move}" for move in table.moves), "tied"]
+        for record, values, tied in zip(records, table.values.values, table.values.tied, strict=True):
+            record += [*values, " ".join(table.moves[move] for move in np.flatnonzero(tied))]
+    return [header, *records]

@@ -8,26 +8,27 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, wild_of
-from dudo._sheet.perfect import closer_to, perfect_play
+from dudo._sheet.perfect import closer_to_perfect
 from dudo._sheet.sheet import Sheet
 from dudo._sheet.trial import Trial
+from dudo._storage.tablebase import covers
 
 MOST_DICE = 8  # A column for each count must fit across the page.
-_LAPS = 4000
+_LAPS = 4000  # trades the wait against the luck of the deals
 _WORTH_A_CHANGE = 0.002  # a round; less could be the luck of the deals
 
-Progress = Callable[[str], object] | None
 
-
-def fit_sheet(game: Game, laps: int = _LAPS, progress: Progress = None) -> Sheet:
+def fit_sheet(game: Game, laps: int = _LAPS, progress: Callable[[str], object] | None = None) -> Sheet:
     """The sheet for a game. A search against people plays `laps` rounds for each seat with each sheet that it tries."""
     if max(game.dice) > MOST_DICE:
         raise DudoError(f"a sheet has room for {MOST_DICE} dice a player, not {max(game.dice)}: try `dudo advise`")
-    sheet, play = _best_against_people(game, Trial(game, laps, seed=0), progress), perfect_play(game)
-    return sheet if play is None else closer_to(play, sheet)
+    if progress:
+        progress("trying numbers against people")
+    sheet = _best_against_people(game, Trial(game, laps, seed=0))
+    return closer_to_perfect(sheet) if covers(game) else sheet
 
 
-def _best_against_people(game: Game, trial: Trial, progress: Progress) -> Sheet:
+def _best_against_people(game: Game, trial: Trial) -> Sheet:
     """Start from a fair share of the unseen dice, and change one number at a time for as long as that helps.
 
     What a reader wins depends only on the numbers for its own count of dice, so one trial tries every count's.
@@ -44,8 +45,6 @@ def _best_against_people(game: Game, trial: Trial, progress: Progress) -> Sheet:
     def wins(needs: np.ndarray, trusts_bidder: bool) -> np.ndarray:
         key = needs.tobytes(), trusts_bidder
         if key not in tried:
-            if progress:
-                progress("trying numbers against people")
             payoffs, _ = trial.play(sheet_with_needs(game, dict(zip(counts, needs, strict=True)), trusts_bidder))
             tried[key] = np.bincount(readers, payoffs) / np.bincount(readers)
         return tried[key]

@@ -1,40 +1,25 @@
-"""Bring a sheet close to the tablebase's play, and measure how close it is."""
+"""Bring a duel's sheet close to the tablebase's play."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from dudo._game.game import Game, bidding_of
+from dudo._game.game import bidding_of
 from dudo._play.labels import best_faces
 from dudo._policy.average_play import AveragePlay, average_play, weigh_calls
 from dudo._sheet.sheet import Sheet, is_unaided, unseen_dice
-from dudo._storage.tablebase import covers, tablebase
+from dudo._storage.tablebase import tablebase
 
 # A move that perfect play makes this often is sound. A sheet that took only its commonest move would lose to people.
 _SOUND_SHARE = 0.2
 _TOO_RARE = 1e-5  # of rounds: where perfect play comes less often than this, it changes no number
 
 
-class Agreement(NamedTuple):
-    """How often a sheet does what perfect play does, over the turns of perfect play."""
-
-    opening: float  # the same bid
-    calling: float  # the same choice between a call and a raise
-    raising: float  # the same bid, where both raise
-
-
-@lru_cache(maxsize=1)
-def perfect_play(game: Game) -> AveragePlay | None:
-    """None if the tablebase does not have the game."""
-    return average_play(tablebase(game).strategy) if covers(game) else None
-
-
-def closer_to(play: AveragePlay, sheet: Sheet) -> Sheet:
+def closer_to_perfect(sheet: Sheet) -> Sheet:
     """The sheet, with each opening and each number for calling changed as far as it must be to be sound."""
+    play = average_play(tablebase(sheet.game).strategy)
     call_from = {dice: _sound_calls(play, sheet, dice) for dice in sheet.call_from}
     return replace(sheet, openings=_sound_openings(play, sheet), call_from=call_from)
 
@@ -64,21 +49,3 @@ def _sound_calls(play: AveragePlay, sheet: Sheet, dice: int) -> np.ndarray:
     best = lines[(cost + _TOO_RARE * abs(lines - sheet.call_from[dice][..., None])).argmin(axis=-1)]
     # A reader never calls a bid that its own dice prove, and always one that they refute.
     return np.maximum.accumulate(best.clip(held + 1, held + sum(game.dice) - dice + 1), axis=-1)
-
-
-def agreement(sheet: Sheet, play: AveragePlay) -> Agreement:
-    call = bidding_of(sheet.game).bids
-    same, turns = np.zeros((2, len(Agreement._fields)))
-    for (seat, state), moves in play.items():
-        ours = sheet.moves(seat, state)
-        for move, made in moves.items():
-            if not state:
-                same[0] += made @ (ours == move)
-                turns[0] += made.sum()
-                continue
-            same[1] += made @ ((ours == call) == (move == call))
-            turns[1] += made.sum()
-            if move != call:
-                same[2] += made @ (ours == move)
-                turns[2] += made @ (ours != call)
-    return Agreement(*(same / turns).tolist())

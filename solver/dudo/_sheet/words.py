@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,43 +14,43 @@ from dudo._game.moves import Move
 from dudo._game.notation import describe_dice, describe_move
 from dudo._game.odds import matching_dice
 from dudo._play.labels import best_faces
-from dudo._sheet.perfect import Agreement
-from dudo._sheet.results import Estimate, Results
+from dudo._sheet.measure import Estimate, Results
 from dudo._sheet.sheet import Sheet, is_unaided, weigh_raises
+from dudo._storage.tablebase import covers
 
-_EXAMPLE_FACES = 6  # as many as fit across a phone
+_EXAMPLE_BIDS = 6  # as many as fit across a phone
 _NONE = "–"
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     heading: str
     text: str  # a line for each paragraph
-    grid: list[list[str]] = field(default_factory=list)  # The first row and the first column are labels.
+    grid: Sequence[Sequence[str]] = ()  # The first row and the first column are labels.
+
+
+_SIMPLER = Section(
+    "Where this is simpler than perfect play",
+    "The openings and the numbers for calling keep to moves that the solved game often makes. But perfect play mixes "
+    "its moves, bluffs, sometimes jumps, and remembers the earlier bids. This sheet has one move for each hand and "
+    "bid, and raises by a rule of thumb. For the whole mix, run dudo table.",
+)
 
 
 def sheet_sections(sheet: Sheet, results: Results) -> list[Section]:
     game = sheet.game
     playing = [_rules(game), _opening(sheet), _calling(sheet), _raising(sheet), _example(sheet), _next_round(game)]
-    simpler = [] if results.agreement is None else [_beside_perfect_play(results.agreement)]
-    return [*playing, *simpler, _results(game, results)]
+    return [*playing, *([_SIMPLER] if covers(game) else []), _results(game, results)]
 
 
 def _rules(game: Game) -> Section:
     """The paragraphs of `dudo rules` that hold in this round."""
     rules, bidding, on_wild = dict(explain_rules(game.rules, game.faces)), bidding_of(game), f"Bids on {wild_of(game)}s"
-    holds = {
-        "A round": True,
-        "Opening": True,
-        "Wild dice": wild_of(game),
-        "Raising": any(rights.change_face for rights in bidding.raising.rights),
-        on_wild: True,
-        "Palifico": game.palifico,
-        "A call": True,
-    }
+    headings = ["A round", "Opening", "Wild dice", "Raising", on_wild, "Palifico", "A call"]
+    can_raise_face = any(rights.change_face for rights in bidding.raising.rights)
+    holds = {"Wild dice": wild_of(game), "Raising": can_raise_face, "Palifico": game.palifico}
     if on_wild in rules:
         rules[on_wild] += _wild_example(game)
-    paragraphs = [f"{heading}: {rules[heading]}" for heading, applies in holds.items() if applies and heading in rules]
+    paragraphs = [f"{each}: {rules[each]}" for each in headings if each in rules and holds.get(each, True)]
     if bidding.allows_exact:
         paragraphs.append("Exact: These rules also let you say exact, but this sheet never does.")
     return Section("The rules of a palifico round" if game.palifico else "The rules", "\n".join(paragraphs))
@@ -114,9 +115,8 @@ def _calling(sheet: Sheet) -> Section:
     text = (
         f"See how many you hold of the face just bid{_with_wilds(game)}. "
         "Call if the bid's quantity is the number shown, or more."
-        + " At a dash, go on to the next part."
-        * any(_NONE in row for row in grid)
     )
+    text += " At a dash, go on to the next part." if any(_NONE in row for row in grid) else ""
     return Section("After a bid: should you call?", text, grid)
 
 
@@ -155,18 +155,18 @@ def _example(sheet: Sheet) -> Section:
         return Section("An example", f"{text} {'No bid is left. ' * int(standing.quantity < limit)}So call.")
 
     bids, holds, needs = weigh_raises(game, 1, state, sheet.trusts_bidder)
-    columns = {face: [_NONE, "", "", ""] for face in range(1, game.faces + 1)} if game.faces <= _EXAMPLE_FACES else {}
-    for index in np.argsort(needs[:, hand], kind="stable")[:_EXAMPLE_FACES]:
-        bid, need = bidding.moves[bids[index]], needs[index, hand]
-        total = "drop" if need == np.inf else f"{need:.0f}"
-        columns[bid.face] = [str(bid.quantity), str(holds[index, hand]), "1" * (bid.face == standing.face), total]
-    labels = "Face", "Lowest bid allowed", "Less your dice", "Less the bidder's die", "It needs"
-    grid = [list(row) for row in zip(labels, *((f"{face}s", *columns[face]) for face in sorted(columns)), strict=True)]
-    if not sheet.trusts_bidder:
-        del grid[3]
-    others = " No face left out of this table does better." * (len(bids) > _EXAMPLE_FACES)
-    doubled = f" What {wild_of(game)}s need is doubled." * (columns.get(wild_of(game), [_NONE])[0] != _NONE)
-    return Section("An example", f"{text} So raise: bid {describe_move(move)}.{doubled}{others}", grid)
+    shown = sorted(np.argsort(needs[:, hand], kind="stable")[:_EXAMPLE_BIDS], key=lambda n: bidding.face[bids[n]])
+    lowest = [bidding.moves[bids[n]] for n in shown]
+    grid = [
+        ["Face", *(f"{bid.face}s" for bid in lowest)],
+        ["Lowest bid allowed", *(str(bid.quantity) for bid in lowest)],
+        ["Less your dice", *map(str, holds[shown, hand])],
+        *[["Less the bidder's die", *("1" * (bid.face == standing.face) for bid in lowest)]] * sheet.trusts_bidder,
+        ["It needs", *("drop" if need == np.inf else f"{need:.0f}" for need in needs[shown, hand])],
+    ]
+    text += f" So raise: bid {describe_move(move)}."
+    text += f" What {wild_of(game)}s need is doubled." if f"{wild_of(game)}s" in grid[0] else ""
+    return Section("An example", text + " No other face does better." * (len(bids) > _EXAMPLE_BIDS), grid)
 
 
 def _example_turn(sheet: Sheet) -> tuple[int, int]:
@@ -196,17 +196,6 @@ def _next_round(game: Game) -> Section:
     return Section("After the round", "\n".join(paragraphs))
 
 
-def _beside_perfect_play(agreement: Agreement) -> Section:
-    return Section(
-        "Where this is simpler than perfect play",
-        "The numbers come from the solved game. Perfect play mixes its moves, bluffs, sometimes jumps, and remembers "
-        "the earlier bids; this sheet gives one move for each hand and bid. "
-        f"It makes the same opening {agreement.opening:.0%} of the time, the same choice between calling and raising "
-        f"{agreement.calling:.0%} of the time, and the same raise {agreement.raising:.0%} of the time. "
-        "For the whole mix, run dudo table.",
-    )
-
-
 def _results(game: Game, results: Results) -> Section:
     kept = f"{100 * results.keeps_dice:.0f} rounds in 100"
     outcome = f"won {kept}"
@@ -217,8 +206,8 @@ def _results(game: Game, results: Results) -> Section:
         "But anyone who learns it can read your dice from your bids."
     )
     whom = "" if game.seats == 2 else ", if all the others follow it"
-    if results.counter_wins is not None:
-        takes = [f"A player who knows the sheet takes{whom}", _estimate(results.counter_wins)]
+    if results.informed_wins is not None:
+        takes = [f"A player who knows the sheet takes{whom}", _estimate(results.informed_wins)]
     else:
         bound = f"at least {_signed(math.floor(100 * results.exploitability) / 100)}"
         figure = _signed(results.exploitability) if results.is_exact else bound

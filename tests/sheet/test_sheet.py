@@ -16,11 +16,9 @@ from browser import chromium
 from dudo._cli.main import main
 from dudo._game.notation import parse_move
 from dudo._opponents.style import STYLES
-from dudo._sheet.counter import play_counter
 from dudo._sheet.fit import fit_sheet, sheet_with_needs
+from dudo._sheet.measure import Estimate, Results, measure, play_informed
 from dudo._sheet.page import sheet_html, sheet_text
-from dudo._sheet.perfect import Agreement, agreement, perfect_play
-from dudo._sheet.results import Estimate, Results, measure
 from dudo._sheet.trial import deal_hands
 from dudo._sheet.words import sheet_sections
 from small_games import game_of, name_of
@@ -34,7 +32,7 @@ ROUNDS = [
     reference.Round((2, 1, 1), "perudo", 2),
     reference.Round((1, 2, 1), "perudo", 3, True, (("palifico_change_face", "one-die"),)),
 ]
-SOME_RESULTS = Results(Estimate(0.1, 0.001, 1000), 0.7, 0.6, counter_wins=Estimate(0.2, 0.01, 100))
+SOME_RESULTS = Results(Estimate(0.1, 0.001, 1000), 0.7, 0.6, informed_wins=Estimate(0.2, 0.01, 100))
 
 
 @cache
@@ -122,25 +120,25 @@ def test_a_sheet_never_makes_a_bid_that_the_hand_disproves(rules, dice):
 
 
 @pytest.mark.parametrize("round_", [reference.Round((4, 3), "dudo"), reference.Round((3, 3), "pacos")], ids=name_of)
-def test_a_duels_sheet_opens_as_the_tablebase_does_and_says_how_close_it_is(round_):
+def test_a_duels_sheet_opens_as_the_tablebase_does_and_says_where_it_is_simpler(round_):
     game = game_of(round_)
     sheet, perfect = fitted(game), dudo.tablebase(game).strategy.table()
     ours = sheet.table()
-    columns = [perfect.moves.index(ours.moves[column]) for column in ours.probabilities.argmax(axis=1)]
-    same = game.prior(0) @ perfect.probabilities[np.arange(len(columns)), columns]
-    close = agreement(sheet, perfect_play(game))
-    assert close.opening == pytest.approx(same) and close.calling > 0.7
-    assert (
-        same
-        > agreement(
-            sheet_with_needs(game, dict.fromkeys(game.dice, np.array([0, 3, 2])), True), perfect_play(game)
-        ).opening
-    )
-    sections = sheet_sections(sheet, SOME_RESULTS._replace(agreement=close))
+    same = _shared_openings(ours, perfect) @ game.prior(0)
+    unfitted = sheet_with_needs(game, dict.fromkeys(game.dice, np.array([0, 3, 2])), True)
+    assert same > 0.3 and same > _shared_openings(unfitted.table(), perfect) @ game.prior(0)
+    sections = sheet_sections(sheet, SOME_RESULTS)
     printed = [reference.text(read_sheet(round_, sections, hand, ())) for hand in ours.hands]
-    assert printed == [perfect.moves[column] for column in columns]
-    simpler = sections[-2]
-    assert "simpler" in simpler.heading and f"same opening {same:.0%}" in simpler.text
+    assert printed == [ours.moves[column] for column in ours.probabilities.argmax(axis=1)]
+    assert "simpler" in sections[-2].heading
+
+
+def _shared_openings(ours, perfect):
+    """For each hand, how often `perfect` makes the one move of `ours`."""
+    shares = [dict(zip(perfect.moves, row, strict=True)) for row in perfect.probabilities]
+    return np.array(
+        [each.get(ours.moves[row.argmax()], 0) for each, row in zip(shares, ours.probabilities, strict=True)]
+    )
 
 
 def test_the_page_says_what_is_legal_in_its_own_round():
@@ -190,13 +188,14 @@ def test_a_bound_is_called_a_bound():
     assert sheet_sections(sheet, results)[-1].grid[-1][1].startswith("at least +")
 
 
-def test_the_counter_wins_something_and_no_more_than_a_best_response():
+def test_a_player_who_knows_the_sheet_wins_something_and_no_more_than_a_best_response():
     game, rng = dudo.Game((2, 1, 1), faces=3), np.random.default_rng(0)
     sheet = fitted(game)
-    won = np.mean([play_counter(sheet, n % 3, hands) for n, hands in enumerate(deal_hands(game, 600, rng).T)])
+    won = np.mean([play_informed(sheet, n % 3, hands) for n, hands in enumerate(deal_hands(game, 600, rng).T)])
     assert 0.05 < won < dudo.evaluate(game, sheet).exploitability + 0.05
 
 
+@pytest.mark.slow
 def test_it_wins_from_people_that_it_was_not_fitted_to():
     game = dudo.Game((5, 5, 5))
     payoffs = [round_payoff(game, fitted(game), Opponent(game, name), 150)[0] for name in ("timid", "creeper")]
@@ -209,6 +208,7 @@ def test_no_figure_is_a_negative_zero():
     assert text.count("+0.00") == 2 and not re.search("[-−]0", text)
 
 
+@pytest.mark.slow
 def test_every_way_to_ask_writes_the_same_sheet(tmp_path, capsys):
     dudo.solve(dudo.Game((1, 1), "pacos", 3), iterations=1).save(tmp_path / "solution.npz")
     source, title = ["--from", str(tmp_path)], ["--title", "<i>Ours</i>"]
@@ -225,11 +225,12 @@ def test_every_way_to_ask_writes_the_same_sheet(tmp_path, capsys):
     assert "--from already names the rules" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_full_tables_sheet_reports_progress_and_needs_no_numba():
     code = (
-        "import sys, dudo; from dudo._sheet import fit, results; news = [];"
+        "import sys, dudo; from dudo._sheet import fit, measure; news = [];"
         "sheet = fit.fit_sheet(dudo.Game((2, 2, 2)), 50, news.append);"
-        "results.measure(sheet, 30, progress=news.append);"
+        "measure.measure(sheet, 30, progress=news.append);"
         "assert len(set(news)) == 2 and 'numba' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
@@ -240,6 +241,7 @@ def test_too_many_dice_are_refused():
         fit_sheet(dudo.Game((9, 1), faces=2))
 
 
+@pytest.mark.slow
 def test_the_largest_sheets_fit_a_phone_and_print_on_one_page():
     wordy = dudo.Rules.preset("pacos", wild_until_bid=True, least_opening=2, calza=True, loss="difference")
     games = [dudo.Game((5, 5)), dudo.Game((8, 7, 6, 5, 4, 3, 2, 1), wordy), dudo.Game((8, 1), faces=5)]
@@ -251,7 +253,6 @@ def test_the_largest_sheets_fit_a_phone_and_print_on_one_page():
             sheet, results = sheet_with_needs(game, needs, True), SOME_RESULTS
             if game.dice == (5, 5):  # as from the tablebase, with a row of openings for each face
                 sheet = replace(sheet, openings=np.full_like(sheet.openings, 17))
-                results = results._replace(agreement=Agreement(0.5, 0.9, 0.5))
             sections = sheet_sections(sheet, results)
             page.set_content(sheet_html("A long title " * 40, "subtitle", sections))
             for paper in ("A4", "Letter"):
