@@ -14,16 +14,16 @@ from dudo._game.notation import quote
 from dudo._match.match import MATCH, Match, unpack_match
 from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
-from dudo._policy.strategy import Strategy
+from dudo._policy.strategy import Strategy, trees_of
 from dudo._solve.limits import check_memory
 from dudo._storage.archive import read_archive, refusing_damage
 from dudo._storage.cache import checking_once
-from dudo._storage.compact import COMPACT, unpack_compact
+from dudo._storage.compact import COMPACT
 from dudo._storage.finding import is_archive, saved_file
 from dudo._storage.loading import LoadedStrategy, load_strategy, solution_from
 from dudo._storage.solution import SOLUTION
 
-_MAP_FROM_BYTES = 1 << 28  # Such a file may not fit in memory.
+_MAP_FROM_BYTES = 1 << 28  # A larger file may not fit in memory. A smaller is read, so it is safe to overwrite.
 
 
 def load(path: str | os.PathLike[str], game: Game | None = None) -> Any:
@@ -73,10 +73,8 @@ def as_solved(source: object, csv_game: Game | None = None) -> Solution | Match:
 
 def _load(path: Path, lazy: bool, check: bool) -> Solution | Match:
     kind, meta, arrays = content = read_archive(path, lazy=lazy, check=check)
-    if kind == SOLUTION:
-        return solution_from(content, path, check)
-    if kind == COMPACT:
-        return unpack_compact(content, path, check, memory=check_memory(None))
+    if kind in (SOLUTION, COMPACT):
+        return solution_from(content, path, check, check_memory(None) if kind == COMPACT else np.inf)
     if kind == MATCH:
         with refusing_damage(path):
             return unpack_match(meta, arrays, str(path), check)
@@ -91,4 +89,4 @@ def _measured(strategy: Strategy) -> Solution:
         strategy.game, strategy, values=(), gains=(), exploitability=np.inf, converged=False, stopped="iterations",
         iterations=0, seconds=0.0, settings={}, curve=Curve(*np.empty((3, 0))),
     )  # fmt: skip
-    return with_policies(unmeasured, strategy._policies)
+    return with_policies(unmeasured, trees_of(strategy))

@@ -69,6 +69,7 @@ def test_running_out_of_time_is_said_and_json_stays_clean(cli):
     assert "time ran out before the target of 1e-12" in printed.err
 
 
+@pytest.mark.slow
 def test_resume_continues_and_a_plain_solve_starts_afresh(cli):
     def solve(options):
         cli(f"solve {SMALL} --algorithm cfr+ {options} --out out")
@@ -83,6 +84,7 @@ def test_resume_continues_and_a_plain_solve_starts_afresh(cli):
     assert sorted(path.name for path in Path("out").glob("checkpoint*")) == ["checkpoint.npz"]
 
 
+@pytest.mark.slow
 def test_a_refused_solve_keeps_the_checkpoint_and_the_result(cli):
     assert "no checkpoint to resume" in cli(f"solve {SMALL} --iterations 5 --resume --out out").err
     before = contents(), Path("out/checkpoint.npz").read_bytes()
@@ -91,6 +93,7 @@ def test_a_refused_solve_keeps_the_checkpoint_and_the_result(cli):
     assert (contents(), Path("out/checkpoint.npz").read_bytes()) == before
 
 
+@pytest.mark.slow
 def test_a_failure_while_writing_leaves_the_earlier_result_whole(cli, monkeypatch):
     cli(f"solve {SMALL} --iterations 5 --out out")
     before = contents()
@@ -98,11 +101,12 @@ def test_a_failure_while_writing_leaves_the_earlier_result_whole(cli, monkeypatc
     def full_disk(*_, **__):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr("dudo._export.curve_csv.write_curve", full_disk)
+    monkeypatch.setattr("dudo._cli.solve_folder.write_curve", full_disk)
     assert "No space left" in cli(f"solve {SMALL} --iterations 50 --out out", status=2).err
     assert contents() == before
 
 
+@pytest.mark.slow
 def test_a_file_held_open_undoes_the_swap(cli, monkeypatch):
     cli(f"solve {SMALL} --iterations 5 --out out")
     before, replace = contents(), os.replace
@@ -117,6 +121,7 @@ def test_a_file_held_open_undoes_the_swap(cli, monkeypatch):
     assert contents() == before
 
 
+@pytest.mark.slow
 def test_stale_files_go_and_the_users_own_stay(cli, monkeypatch):
     cli(f"solve {SMALL} --iterations 5 --out out")
     Path("out/notes.txt").write_text("mine")
@@ -125,6 +130,7 @@ def test_stale_files_go_and_the_users_own_stay(cli, monkeypatch):
     assert set(contents()) == {name.replace("strategy", "strategy-top") for name in RESULT} | {"notes.txt"}
 
 
+@pytest.mark.slow
 def test_openspiel_confirms_the_figure_and_the_curve(cli):
     line = "solve --dice 1,1 --faces 3 --rules openspiel --algorithm dcfr --iterations 20 --check-openspiel --out out"
     solved = json.loads(cli(line + " --json").out)
@@ -133,6 +139,7 @@ def test_openspiel_confirms_the_figure_and_the_curve(cli):
     assert set(contents()) == RESULT | {"openspiel.png"}
 
 
+@pytest.mark.slow
 def test_plot_draws_saved_results_and_new_runs(cli):
     cli(f"solve {SMALL} --algorithm lcfr --iterations 20 --out a")
     cli(f"plot a {SMALL} --algorithms cfr,pcfr+ --iterations 20 --x seconds --out all.svg")
@@ -176,6 +183,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing_behind(cli, line, message):
     assert os.listdir() == ["file"]
 
 
+@pytest.mark.slow
 def test_a_terminal_shows_the_bounds_and_ctrl_c_saves_the_best_so_far(tmp_path):
     pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
     screen, terminal = pty.openpty()
@@ -200,6 +208,7 @@ def test_a_terminal_shows_the_bounds_and_ctrl_c_saves_the_best_so_far(tmp_path):
     assert (tmp_path / "out" / "checkpoint.npz").exists()
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_quiet():
     read_end, write_end = os.pipe()
     os.close(read_end)
@@ -208,6 +217,7 @@ def test_a_closed_pipe_is_quiet():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
+@pytest.mark.slow
 def test_the_plot_is_the_same_from_a_second_process_or_without_it(tmp_path, monkeypatch):
     curve = dudo.solve(dudo.Game((1, 1), faces=3), iterations=5).curve
 
@@ -229,6 +239,7 @@ def test_the_plot_is_the_same_from_a_second_process_or_without_it(tmp_path, monk
     assert drawn("there.png", kill=False) == drawn("here.png", kill=True)
 
 
+@pytest.mark.slow
 def test_every_file_and_figure_of_a_compact_solve_is_the_rounded_strategys(cli):
     game = "--dice 2,2 --faces 3 --rules pacos --iterations 60"
     cli(f"solve {game} --out full")
@@ -248,6 +259,7 @@ def test_a_warm_start_from_a_damaged_file_is_refused_in_one_line(cli):
     assert not Path("next").exists()
 
 
+@pytest.mark.slow
 def test_plot_writes_its_numbers_and_a_table_of_chosen_iterations(cli):
     at, game = [3, 7, 11, 13, 17, 19, 23], dudo.Game((1, 1), faces=3)
     runs = "--dice 1,1 --faces 3 --algorithms cfr,pcfr+ --label =a|b_c --label two --x iterations --out p.svg"

@@ -5,7 +5,7 @@ import pytest
 
 import dudo
 from dudo._export.convergence import convergence_figure
-from dudo._export.curve_csv import read_curve, write_curve
+from dudo._export.curve_files import read_curve, write_curve
 from dudo._export.figures import new_figure, save_figure
 
 CURVE = dudo.Curve(np.array([1, 10, 100]), np.array([0.001, 0.02, 0.3]), np.array([0.5, 1 / 30, 1e-3]))

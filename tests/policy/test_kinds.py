@@ -12,7 +12,6 @@ import reference
 from dudo._cli.main import main
 from dudo._opponents.kinds import as_policy
 from dudo._opponents.recheck import Recheck
-from dudo._play.solver import SolverPlayer
 
 GAME = dudo.Game((1, 1), faces=3)
 
@@ -46,6 +45,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_function_takes_every_kind(kind, tmp_path):
     from open_spiel.python.algorithms.exploitability import exploitability
@@ -70,6 +70,7 @@ def test_a_file_for_three_holds_each_seat_whatever_the_others_do(tmp_path):
     assert by_file == pytest.approx(direct)
 
 
+@pytest.mark.slow
 def test_the_solver_plays_the_rounds_that_a_strategy_was_not_made_for():
     game = dudo.Game((2, 2), faces=3)
     standings = dudo.arena(game, [dudo.solve(game, iterations=5), "odds"], matches=2, seconds=0.001)
@@ -82,11 +83,12 @@ def test_the_solver_plays_the_rounds_that_a_strategy_was_not_made_for():
 def test_the_arena_tells_the_solver_whom_it_faces(monkeypatch):
     faced = set()
 
-    def note(solver, game, hand, history, rng):
-        faced.add((solver._model_of(solver._chairs[1 - len(history) % 2]), solver._risk))
+    def note(solver, game, hand, history, names):
+        advisor = solver.advisor(game, names)
+        faced.add((advisor.against[names.index("odds")], advisor.risk))
         return game.legal_moves(history)[-1]
 
-    monkeypatch.setattr(SolverPlayer, "__call__", note)
+    monkeypatch.setattr(dudo.Agent, "move", note)
     assert main(["arena", "--dice", "1,1", "--players", "odds,solver", "--against", "wild,me", "--risk", "0.1"]) == 0
     assert faced == {("wild", 0.1)}
     with pytest.raises(dudo.DudoError, match="risk is for two"):
@@ -178,3 +180,10 @@ def test_a_markov_policy_is_asked_once_for_each_state_and_seat_besides_the_reche
 def test_a_policy_that_names_no_game_is_asked_for_one(tmp_path):
     with pytest.raises(dudo.DudoError, match="game="):
         dudo.write_strategy("wild", tmp_path / "wild.csv")
+
+
+@pytest.mark.parametrize("game", [GAME, dudo.Game((2, 1), "pacos", faces=3)], ids=str)
+def test_a_bot_whose_table_takes_the_game_plays_any_round(game):
+    first = SimpleNamespace(game=GAME, table=lambda game, history: dudo.baseline(game, "odds").table(history))
+    last = SimpleNamespace(table=lambda history, game=None: dudo.baseline(game, "odds").table(history))
+    assert dudo.evaluate(game, [first, last]).gains == pytest.approx(dudo.evaluate(game, "odds").gains)

@@ -3,14 +3,19 @@
 import copy
 import math
 import random
+from unittest import mock
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 import dudo
 import reference
 from dudo import DudoError
+from dudo._evaluate import leaks
+from dudo._policy.solution import solution_spot
 from small_games import game_of, name_of
 
 GAME = dudo.Game((1, 1), faces=4)
@@ -37,7 +42,7 @@ def texts(bids):
 
 
 def value_with(round_, start, ranges, locks):
-    """Seat 0's value, by the sequence-form linear program in which a locked decision is a move of chance."""
+    """Seat 0's value, by the sequence-form linear program in which a locked hand's move is one of chance."""
     columns, rows = {}, {}
     payoff, flows = {}, [{}, {}]  # by pair of sequences; for each seat, each free decision's parent and moves
 
@@ -45,7 +50,7 @@ def value_with(round_, start, ranges, locks):
         seat = len(bids) % 2
         for move in round_.moves(bids):
             onward, sequences = chance, list(last)
-            if bids in locks:
+            if bids in locks and deal[seat] in locks[bids].hands:
                 table = locks[bids]
                 onward *= table.probabilities[table.hands.index(deal[seat])][table.moves.index(reference.text(move))]
             else:
@@ -100,14 +105,14 @@ def test_the_bounds_close_on_the_linear_programs_value(round_, starts, locked, t
     start, ranges, locks = random_givens(round_, starts + len(round_.rules), starts)
     locks = locks if locked else {}
     value, game = value_with(round_, start, ranges, locks), game_of(round_)
-    given = {"start": texts(start), "ranges": ranges, "locks": {texts(bids): table for bids, table in locks.items()}}
+    assumed = {"start": texts(start), "ranges": ranges, "locks": {texts(bids): table for bids, table in locks.items()}}
     for tree in ("grown", "complete"):
-        dudo.solve(game, target=5e-4, iterations=30_000, tree=tree, **given).save(tmp_path / "saved.npz")
+        dudo.solve(game, target=5e-4, iterations=30_000, tree=tree, **assumed).save(tmp_path / "saved.npz")
         solution = dudo.load(tmp_path / "saved.npz")
         assert solution.converged and solution.bounds[0] - 1e-8 <= value <= solution.bounds[1] + 1e-8
         assert solution.start == texts(start) and ("locked" in repr(solution)) == locked == bool(solution.locks)
         assert np.concatenate(solution.ranges) == pytest.approx([each / sum(row) for row in ranges for each in row])
-        for history, table in given["locks"].items():
+        for history, table in assumed["locks"].items():
             for hand, row in zip(table.hands, table.probabilities, strict=True):
                 played = solution.strategy.probabilities(hand, history)
                 assert [played.get(move, 0) for move in table.moves] == pytest.approx(row)
@@ -144,21 +149,21 @@ def test_the_end_of_a_full_size_round_fits_a_complete_tree_even_when_the_call_is
 
 
 def test_a_checkpoint_or_a_copy_keeps_its_givens(tmp_path):
-    given = {"start": "1x2", "ranges": [[1, 2, 3, 0], None], "locks": {"1x2 1x3": "wild"}}
-    dudo.solve(GAME, iterations=20, resume=tmp_path, **given)
+    assumed = {"start": "1x2", "ranges": [[1, 2, 3, 0], None], "locks": {"1x2 1x3": "wild"}}
+    dudo.solve(GAME, iterations=20, resume=tmp_path, **assumed)
     for name, word in [("start", "opening bids"), ("ranges", "ranges"), ("locks", "locks")]:
         with pytest.raises(DudoError, match=f"other {word}"):
-            dudo.solve(GAME, iterations=30, resume=tmp_path, **given | {name: None})
-    solver = dudo.Solver(GAME, **given)
+            dudo.solve(GAME, iterations=30, resume=tmp_path, **assumed | {name: None})
+    solver = dudo.Solver(GAME, **assumed)
     solver.step(15)
     solver = copy.deepcopy(solver)
     solver.step(15)
-    assert dudo.solve(GAME, iterations=30, resume=tmp_path, **given).curve.exploitability[-1] == solver.exploitability
+    assert dudo.solve(GAME, iterations=30, resume=tmp_path, **assumed).curve.exploitability[-1] == solver.exploitability
     assert solver.average.table().moves == ("1x2",)
 
 
 @pytest.mark.parametrize(
-    ("given", "complaint"),
+    ("assumed", "complaint"),
     [
         ({"start": ["2x2", "1x2"]}, "start is not a legal history"),
         ({"start": ["2x2", "call"]}, "already ended"),
@@ -177,25 +182,34 @@ def test_a_checkpoint_or_a_copy_keeps_its_givens(tmp_path):
         ({"locks": {"1x4": np.ones((3, 2))}}, "shape"),
         ({"locks": {"1x4": None}}, "the lock after 1x4"),
         ({"locks": {"1x4": "call", ("1x4",): "call"}}, "two locks"),
+        ({"locks": {"1x4": {(5,): "call"}}}, "the lock after 1x4 .*the hand 5 shows a 5"),
+        ({"locks": {"1x4": {(1, 2): "call"}}}, "the lock after 1x4 .*the hand 1,2 has 2 dice"),
+        ({"locks": {"1x4": {(2,): "call", (3,): "1x3"}}}, r"the lock after 1x4 .*hand \(3,\) makes an illegal move"),
+        ({"locks": {"1x4": {(3,): "tow 3s"}}}, r"the lock after 1x4 .*hand \(3,\).*tow 3s"),
+        ({"locks": {"1x4": {(3,): {"call": 0.5}}}}, r"hand \(3,\) must .* sum to 0.5"),
+        ({"locks": {"1x4": {(3,): {}}}}, r"hand \(3,\) must .* sum to 0"),
+        ({"locks": {"1x4": {(3,): {"call": "all"}}}}, r"hand \(3,\) needs a move"),
+        ({"locks": {"1x4": {(3,): "call", "3": "call"}}}, r"hand \(3,\) is listed twice"),
+        ({"locks": {"1x4": dudo.Table([], [], [])}}, "lists no hand"),
         ({"start": "1x2", "locks": {"1x4": "call"}}, "must begin with"),
     ],
 )
-def test_bad_givens_get_one_line(given, complaint):
+def test_bad_givens_get_one_line(assumed, complaint):
     with pytest.raises(DudoError, match=complaint) as raised:
-        dudo.solve(GAME, **given)
+        dudo.solve(GAME, **assumed)
     assert "\n" not in str(raised.value)
 
 
 def test_what_needs_the_whole_round_refuses_a_locked_one_and_cleaning_keeps_the_lock():
-    given = {"start": "1x2", "ranges": [[1, 2, 3, 0], None], "locks": {"1x2 1x3": {"call": 0.9999, "1x4": 0.0001}}}
-    solution = dudo.solve(GAME, target=1e-4, **given)
+    assumed = {"start": "1x2", "ranges": [[1, 2, 3, 0], None], "locks": {"1x2 1x3": {"call": 0.9999, "1x4": 0.0001}}}
+    solution = dudo.solve(GAME, target=1e-4, **assumed)
     with pytest.raises(DudoError, match=r"whole round.*after 1x2, with given ranges, with 1 locked decision"):
         dudo.advise(GAME, (2,), ["1x2"], solution=solution)
     with pytest.raises(DudoError, match="whole round"):
-        dudo.solve(GAME, exact=True, **given)
+        dudo.solve(GAME, exact=True, **assumed)
     cleaned = dudo.clean(solution)
     assert (cleaned.value, *cleaned.gains) == pytest.approx((solution.value, *solution.gains), abs=1e-4)
-    assert cleaned.strategy.probabilities((2,), "1x2 1x3") == pytest.approx(given["locks"]["1x2 1x3"])
+    assert cleaned.strategy.probabilities((2,), "1x2 1x3") == pytest.approx(assumed["locks"]["1x2 1x3"])
 
 
 @pytest.mark.parametrize(("text", "move"), [("two 3s", "2x3"), ("dudo", "call"), ("Call", "call"), (" 2-4 ", "2x4")])
@@ -220,3 +234,80 @@ def test_the_move_values_of_a_locked_solution_keep_its_locks(rules):
     table = report.action_values([])
     assert game.prior(0) @ (table.probabilities * table.values).sum(axis=1) == pytest.approx(solution.value, abs=1e-5)
     assert report.gains[0] > 0.1  # in the real game, where nothing is locked
+
+
+def test_the_free_hands_cover_for_a_locked_one(tmp_path):
+    game = dudo.Game((1, 1), "openspiel", faces=4)
+    dudo.solve(game, target=1e-5, locks={(): {(1,): "1x1"}}).save(tmp_path / "locked.npz")
+    solution = dudo.load(tmp_path / "locked.npz")
+    assert solution.converged and solution.bounds[0] <= -1 / 16 <= solution.bounds[1]
+    assert solution.locks[()].hands == ((1,),) and solution.strategy.probabilities((1,))["1x1"] == 1
+    assert solution.strategy.ranges(["1x1"])[0][0] < 0.99  # or the bid would give the hand away
+    opening = dudo.evaluate(game, solution).action_values()
+    assert game.prior(0) @ (opening.probabilities * opening.values).sum(axis=1) == pytest.approx(-1 / 16, abs=1e-4)
+    spot = solution_spot(solution, ())
+    assert spot.beliefs[0] @ (spot.probabilities * spot.values).sum(axis=1) == pytest.approx(-1 / 16, abs=1e-3)
+
+
+@st.composite
+def locked_rounds(draw):
+    """A duel with a start, ranges, and locks that each hold a random set of hands."""
+    round_ = draw(st.sampled_from(DUELS))
+    start, ranges, whole = random_givens(round_, draw(st.integers(0, 999)), draw(st.integers(0, 1)))
+    locks = {}
+    for bids, table in whole.items():
+        rows = sorted(draw(st.sets(st.sampled_from(range(len(table.hands))), min_size=1)))
+        locks[bids] = dudo.Table([table.hands[row] for row in rows], table.moves, np.array(table.probabilities)[rows])
+    by_hand = {
+        texts(bids): {
+            hand: dict(zip(table.moves, row, strict=True))
+            for hand, row in zip(table.hands, table.probabilities, strict=True)
+        }
+        for bids, table in locks.items()
+    }
+    return round_, value_with(round_, start, ranges, locks), {"start": texts(start), "ranges": ranges, "locks": by_hand}
+
+
+@pytest.mark.slow
+@settings(max_examples=20)
+@given(locked_rounds(), st.sampled_from(["grown", "complete"]))
+def test_locks_on_random_hands_give_the_linear_programs_value(case, tree):
+    round_, value, assumed = case
+    solution = dudo.solve(game_of(round_), target=5e-4, iterations=30_000, tree=tree, **assumed)
+    assert solution.converged and solution.bounds[0] - 1e-8 <= value <= solution.bounds[1] + 1e-8
+    for history, by_hand in assumed["locks"].items():
+        assert solution.locks[history].hands == tuple(by_hand)
+        for hand, mix in by_hand.items():
+            played = solution.strategy.probabilities(hand, history)
+            assert {move: played.get(move, 0) for move in mix} == pytest.approx(mix)
+    report = dudo.evaluate(solution.game, solution, start=solution.start, ranges=solution.ranges, locks=solution.locks)
+    assert (*report.values, *report.gains) == pytest.approx((*solution.values, *solution.gains), abs=1e-5)
+
+
+@pytest.mark.slow
+@settings(max_examples=12)
+@given(locked_rounds(), st.integers(0, 99))
+def test_any_policy_is_measured_in_the_locked_game(case, seed):
+    round_, value, assumed = case
+    game, policy = game_of(round_), reference.random_strategy(round_, seed)
+    with mock.patch.object(leaks, "_LISTED", 10_000):
+        exact = dudo.evaluate(game, policy, **assumed)
+        costs = [sum(leak.cost for leak in exact.leaks if leak.seat == seat) for seat in (0, 1)]
+    assert costs == pytest.approx(exact.gains, abs=1e-9)
+    assert exact.bounds[0] - 1e-8 <= value <= exact.bounds[1] + 1e-8
+    for best in exact.best_responses:
+        seated = [best if seat == best.seat else policy for seat in (0, 1)]
+        earned = dudo.evaluate(game, seated, head_to_head=True, **assumed).values[best.seat]
+        assert earned == pytest.approx(exact.values[best.seat] + exact.gains[best.seat])
+    for budget in {1, exact.queries // 2 + 1, max(exact.queries - 1, 1)}:
+        bounded = dudo.evaluate(game, policy, queries=budget, **assumed)
+        bounds = (*bounded.value_bounds, *bounded.gain_bounds)
+        assert all(
+            low - 1e-9 <= x <= high + 1e-9 for x, (low, high) in zip(exact.values + exact.gains, bounds, strict=True)
+        )
+
+
+def test_a_late_start_asks_a_full_size_bot_only_about_the_rest_of_the_round():
+    game = dudo.Game((5, 5), "plain")
+    report = dudo.evaluate(game, lambda game, hand, history, rng: "call", start=["2x3", "10x3"])
+    assert report.queries < 10 and report.value == pytest.approx(1 - 2 * 6.0**-10)

@@ -116,6 +116,7 @@ def test_settings_survive_saving_and_loading(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dice", "faces"), [((2, 2), 3), ((1, 1, 1), 3)])
 def test_spoiling_one_reached_decision_raises_the_figure(dice, faces):
     game = dudo.Game(dice, faces=faces)

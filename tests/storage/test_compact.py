@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import dudo
 import reference
-from dudo._evaluate.responses import ExactFigures
+from dudo._evaluate.responses import ExactEvaluation
 from dudo._policy.solution import solution_spot
 from dudo._storage.archive import read_archive, write_archive
 from dudo._storage.numbers import NumberReader, compress
@@ -37,6 +37,7 @@ def compacted(solution, folder):
     return dudo.load(folder / "compact.npz")
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(rounds(), st.sampled_from(["complete", "grown"]), st.integers(1, 200))
 def test_the_figures_are_the_references_for_the_rounded_strategy(tmp_path_factory, round_, tree, iterations):
@@ -50,12 +51,13 @@ def test_the_figures_are_the_references_for_the_rounded_strategy(tmp_path_factor
     assert loaded.settings["before_rounding"] == solution.exploitability
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["dudo", "pacos"])
 def test_a_duel_packs_small_and_its_moves_are_priced_by_best_play(rules, tmp_path):
     solved(rules).save(tmp_path / "full.npz")
     loaded = compacted(solved(rules), tmp_path)
     assert 10 * (tmp_path / "compact.npz").stat().st_size < (tmp_path / "full.npz").stat().st_size
-    exact = ExactFigures(loaded.strategy, None)
+    exact = ExactEvaluation(loaded.strategy, None)
     for history, table, chance in loaded.decisions(0.02):
         spot, ranges = solution_spot(loaded, history), loaded.strategy.ranges(history)
         columns = [spot.moves.index(move) for move in table.moves]
@@ -86,6 +88,7 @@ def test_an_exact_solution_loses_its_fractions_and_little_else(tmp_path):
     assert loaded.exploitability <= 1e-6
 
 
+@pytest.mark.slow
 def test_it_can_be_saved_either_way_again_and_pickled(tmp_path):
     solved().save(tmp_path / "first.npz", compact=True)
     loaded = compacted(solved(), tmp_path)
@@ -129,6 +132,7 @@ def test_only_a_whole_round_is_packed(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_changed_byte_is_refused_or_changes_nothing(small_file, tmp_path):
     content, path, refused = small_file.read_bytes(), tmp_path / "changed.npz", 0
     rows = dudo.load(small_file).rows()

@@ -7,7 +7,7 @@ import pytest
 
 import dudo
 from dudo._cli.main import main
-from dudo._storage import strategy_json
+from dudo._storage import strategy_files
 
 GAME = dudo.Game((2, 1), "pacos", faces=4)
 OPTIONS = ["--dice", "2,1", "--faces", "4", "--rules", "pacos"]
@@ -60,6 +60,7 @@ def test_a_match_and_a_compact_file_are_evaluated(out, tmp_path, cli):
     assert "1v1, dudo rules, 3 faces" in cli("evaluate", tmp_path)
 
 
+@pytest.mark.slow
 def test_the_arena_takes_its_game_from_a_file(out, cli):
     standings = json.loads(cli("arena", "--players", f"{out / 'strategy.json'},odds", "--matches", 2, "--json"))
     assert standings["players"][0]["substituted"] < 1  # It played its own round.
@@ -128,7 +129,7 @@ def test_bad_json_is_refused_in_one_line(document, old, new, cause):
 
 
 def test_huge_json_is_refused_before_it_is_parsed(document, monkeypatch):
-    monkeypatch.setattr(strategy_json, "_MOST_BYTES", 1000)
+    monkeypatch.setattr(strategy_files, "_MOST_JSON_BYTES", 1000)
     monkeypatch.setattr(json, "loads", None)
     with pytest.raises(dudo.DudoError, match="too large"):
         dudo.load(document)

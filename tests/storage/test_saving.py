@@ -50,6 +50,7 @@ def test_a_match_loads_as_it_was_and_can_be_saved_over_itself(match, tmp_path, l
         np.testing.assert_array_equal(*(one.strategy(dice).table().probabilities for one in (loaded, match)))
 
 
+@pytest.mark.slow
 def test_a_look_up_in_a_saved_match_needs_no_numba(match, tmp_path):
     match.save(tmp_path / "match.npz")
     code = "import dudo, sys; dudo.load(sys.argv[1]).strategy((2, 1)).table(); assert 'numba' not in sys.modules"

@@ -67,6 +67,7 @@ def test_a_truncated_archive_is_refused(saved, share, lazy):
         read_archive(saved, lazy=lazy)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lazy", [False, True])
 def test_no_flipped_byte_changes_what_is_read(tmp_path, monkeypatch, lazy):
     monkeypatch.setattr(archive, "_MAP_FROM_BYTES", 0)
@@ -112,6 +113,16 @@ def test_pickled_members_are_refused(saved):
         changed = {**members, "small": np.array([{}], dtype=object)}
     np.savez(saved, **changed)
     with pytest.raises(DudoError, match="damaged"):
+        read_archive(saved)
+
+
+def test_an_archive_that_was_compressed_again_opens_unless_it_would_fill_the_memory(saved, monkeypatch):
+    with np.load(saved) as members:
+        arrays = dict(members)
+    np.savez_compressed(saved, **arrays)
+    assert list(read_archive(saved, lazy=True)[2]) == list(ARRAYS)
+    monkeypatch.setattr(archive, "_MOST_INFLATED_BYTES", 100_000)
+    with pytest.raises(DudoError, match="would unpack to 1 MB"):
         read_archive(saved)
 
 

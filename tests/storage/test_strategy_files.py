@@ -14,7 +14,7 @@ from dudo._export import listing
 from dudo._export.cells import safe_cell
 from dudo._export.strategy_export import write_strategy_files
 from dudo._storage import spreadsheet
-from dudo._storage.strategy_csv import read_strategy
+from dudo._storage.strategy_files import read_csv_strategy
 
 # One two-faced die each and no wild face, so the bids are 1x1, 1x2, 2x1 and 2x2.
 TINY = dudo.Game((1, 1), rules="plain", faces=2)
@@ -69,13 +69,13 @@ def test_a_complete_tree_lists_the_forced_call_and_needs_no_catch_all(file):
 
 def test_hands_that_never_come_to_a_decision_are_left_out(file, tmp_path):
     file.write_text(SAMPLE + "0,1x1 1x2,2,2x2,1\n0,1x2 2x1,1,call,1\n")
-    dudo.write_strategy(read_strategy(file, TINY), tmp_path / "again.csv")
+    dudo.write_strategy(read_csv_strategy(file, TINY), tmp_path / "again.csv")
     assert (tmp_path / "again.csv").read_text() == SAMPLE
 
 
 def test_json_holds_the_same_rows_and_marks_what_play_never_reaches(file, tmp_path):
     file.write_text(SAMPLE)
-    dudo.write_strategy(read_strategy(file, TINY), tmp_path / "strategy.json")
+    dudo.write_strategy(read_csv_strategy(file, TINY), tmp_path / "strategy.json")
     stored = json.loads((tmp_path / "strategy.json").read_text())
     assert (stored["format"], stored["version"], stored["whole"]) == ("dudo-strategy", 1, True)
     assert (stored["game"]["dice"], stored["calling_elsewhere"]) == ([1, 1], [1])
@@ -90,7 +90,7 @@ def test_a_strategy_too_long_for_a_spreadsheet_gives_its_most_visited_decisions(
     file.write_text(SAMPLE)
     monkeypatch.setattr(listing, "SPREADSHEET_ROWS", 8)
     monkeypatch.setattr(listing, "TOP_ROWS", 4)
-    assert not write_strategy_files(read_strategy(file, TINY), tmp_path)
+    assert not write_strategy_files(read_csv_strategy(file, TINY), tmp_path)
     assert [row["history"] for row in rows_of(tmp_path / "strategy-top.csv")] == ["", "", "", "2x2", "2x2"]
     assert json.loads((tmp_path / "strategy-top.json").read_text())["whole"] is False
     for name in ("strategy-top.csv", "strategy-top.json"):
@@ -158,13 +158,13 @@ def test_the_reader_takes_what_spreadsheets_save(form, file):
 def test_a_faulty_file_is_refused_with_the_cause(old, new, message, file):
     file.write_text(SAMPLE.replace(old, new))
     with pytest.raises(dudo.DudoError, match=message):
-        read_strategy(file, TINY)
+        read_csv_strategy(file, TINY)
 
 
 def test_line_numbers_count_title_and_blank_rows(file):
     file.write_text("My strategy\n\n" + SAMPLE.replace("0,,2,2x2", "\n0,,2,9x2"))
     with pytest.raises(dudo.DudoError, match="line 7: "):
-        read_strategy(file, TINY)
+        read_csv_strategy(file, TINY)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -172,7 +172,7 @@ def test_the_encoding_is_found_wherever_its_sample_ends(file, monkeypatch, encod
     file.write_bytes(SAMPLE.replace("x", "×").encode(encoding))
     for size in range(100, 140, 2):
         monkeypatch.setattr(spreadsheet, "_SAMPLE_BYTES", size)
-        assert read_strategy(file, TINY).probabilities((1,)) == {"1x1": 0.75, "2x2": 0.25}
+        assert read_csv_strategy(file, TINY).probabilities((1,)) == {"1x1": 0.75, "2x2": 0.25}
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_a_large_file_is_refused_without_being_held_in_memory(file, start, size,
     tracemalloc.start()
     try:
         with pytest.raises(dudo.DudoError, match=message):
-            read_strategy(file, TINY)
+            read_csv_strategy(file, TINY)
         assert tracemalloc.get_traced_memory()[1] < 50_000_000
     finally:
         tracemalloc.stop()

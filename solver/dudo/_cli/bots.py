@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import Any
 
 from dudo._errors import DudoError
+from dudo._opponents.checked import describe_failure
+from dudo._opponents.kinds import is_function
 
 
 def names_bot(text: str) -> bool:
@@ -19,9 +21,6 @@ def names_bot(text: str) -> bool:
 
 def load_bot(reference: str, game: Any) -> Any:
     """The policy that a reference names. A class is made into an instance, with the game if it asks for one."""
-    from dudo._opponents.checked import describe_failure
-    from dudo._opponents.kinds import is_function
-
     place, _, name = reference.rpartition(":")
     folder, module = os.path.split(place.removesuffix(".py")) if place.endswith(".py") else ("", place)
     if not module or module.startswith("."):
@@ -32,16 +31,13 @@ def load_bot(reference: str, game: Any) -> Any:
     try:
         bot: Any = getattr(import_module(module), name)
         if inspect.isclass(bot):
-            bot = _instance(bot, game)
+            bot = bot() if _takes(bot) else bot(game)
     except Exception as error:
         raise DudoError(f"cannot load the player {reference}: {describe_failure(error)}") from error
-    if isinstance(bot, str) or (is_function(bot) and not hasattr(bot, "table") and not _takes(bot, *range(4))):
+    is_plain_function = is_function(bot) and not hasattr(bot, "table") and not hasattr(bot, "move")
+    if isinstance(bot, str) or (is_plain_function and not _takes(bot, *range(4))):
         raise DudoError(f"the player {reference} must be a function of (game, hand, history, rng), or have a table")
     return bot
-
-
-def _instance(kind: Any, game: Any) -> Any:
-    return kind() if _takes(kind) else kind(game)
 
 
 def _takes(function: Any, *arguments: object) -> bool:

@@ -5,14 +5,20 @@ from __future__ import annotations
 import argparse
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dudo._cli.common import add_game_arguments, add_limit_arguments, game_from, note, progress_bar
 from dudo._errors import DudoError
-
-if TYPE_CHECKING:
-    from dudo._policy.curve import Curve
-    from dudo._policy.solution import Solution
+from dudo._export.convergence import MEASURES, convergence_figure, curve_of
+from dudo._export.curve_files import CURVE_FILE, at_iterations, every_point, read_curve, table_style, write_rows
+from dudo._export.figures import figure_format, save_figure
+from dudo._load import load_lazily
+from dudo._play.labels import describe_game
+from dudo._policy.curve import Curve
+from dudo._policy.solution import Solution
+from dudo._solve.algorithm import ALGORITHMS, resolve_algorithm
+from dudo._solve.solve import solve
+from dudo._storage.finding import STRATEGY_FILES, is_archive, is_csv, saved_file
+from dudo._storage.folder import check_replaceable
 
 _DEFAULT_ITERATIONS = 1000
 _POWERS_OF_TEN = [10**power for power in range(12)]
@@ -39,26 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dudo._export.convergence import MEASURES, convergence_figure, curve_of
-    from dudo._export.curve_tables import every_point, table_style, write_rows
-    from dudo._export.figures import figure_format, save_figure
-    from dudo._storage.folder import check_replaceable
-
-    paths = args.results + args.more
-    if not paths and args.dice is None:
-        raise DudoError("name the results to plot, or give --dice to run the algorithms on a game")
-    if args.dice is None and (args.algorithms or (args.target, args.seconds, args.iterations) != (None,) * 3):
-        raise DudoError("--algorithms and the limits are for new runs: give --dice too")
-    algorithms = _algorithms(args)
-    if args.label and len(args.label) != len(paths) + len(algorithms):
-        raise DudoError(f"give one --label for each curve: got {len(args.label)} for {len(paths) + len(algorithms)}")
-    at = _chosen_iterations(args)
-    figure_format(args.out)
-    tables = [name for name in (args.numbers, args.table) if name is not None]
-    for name in tables:
-        table_style(name)
-    if len({Path(name).resolve() for name in tables} - {Path(path).resolve() for path in paths}) < len(tables):
-        raise DudoError("--numbers and --table each need a file of their own, and not one that is being plotted")
+    paths, tables = args.results + args.more, [name for name in (args.numbers, args.table) if name is not None]
+    algorithms, at = _algorithms(args), _chosen_iterations(args)
+    _check_options(args, paths, tables, len(paths) + len(algorithms))
     results = [_read(path) for path in paths]
     labels = args.label or _labels(paths, results) + algorithms
     for file in map(Path, (args.out, *tables)):
@@ -76,6 +65,20 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _check_options(args: argparse.Namespace, paths: list[str], tables: list[str], curves: int) -> None:
+    if not curves:
+        raise DudoError("name the results to plot, or give --dice to run the algorithms on a game")
+    if args.dice is None and (args.algorithms or (args.target, args.seconds, args.iterations) != (None,) * 3):
+        raise DudoError("--algorithms and the limits are for new runs: give --dice too")
+    if args.label and len(args.label) != curves:
+        raise DudoError(f"give one --label for each curve: got {len(args.label)} for {curves}")
+    figure_format(args.out)
+    for name in tables:
+        table_style(name)
+    if len({Path(name).resolve() for name in tables} - {Path(path).resolve() for path in paths}) < len(tables):
+        raise DudoError("--numbers and --table each need a file of their own, and not one that is being plotted")
+
+
 def _chosen_iterations(args: argparse.Namespace) -> list[int]:
     if args.at is None:
         return []
@@ -88,8 +91,6 @@ def _chosen_iterations(args: argparse.Namespace) -> list[int]:
 
 
 def _write_table(labels: list[str], curves: list[Curve], at: list[int], path: str) -> None:
-    from dudo._export.curve_tables import at_iterations, write_rows
-
     if not at:
         measured = {int(t) for curve in curves for t in curve.iterations}
         at = sorted(measured.intersection(_POWERS_OF_TEN) | {int(curve.iterations[-1]) for curve in curves})
@@ -102,8 +103,6 @@ def _write_table(labels: list[str], curves: list[Curve], at: list[int], path: st
 def _algorithms(args: argparse.Namespace) -> list[str]:
     if args.dice is None:
         return []
-    from dudo._solve.algorithm import ALGORITHMS, resolve_algorithm
-
     names = args.algorithms.replace(",", " ").split() if args.algorithms else list(ALGORITHMS)
     for name in names:
         resolve_algorithm(name)  # Refuse a slip in the last name before running the first.
@@ -111,12 +110,6 @@ def _algorithms(args: argparse.Namespace) -> list[str]:
 
 
 def _read(path: str) -> Solution | Curve:
-    from dudo._export.curve_csv import CURVE_FILE, read_curve
-    from dudo._export.strategy_export import STRATEGY_FILES
-    from dudo._load import load_lazily
-    from dudo._policy.solution import Solution
-    from dudo._storage.finding import is_archive, is_csv, saved_file
-
     file = saved_file(path) if Path(path).is_dir() else Path(path)
     if is_archive(file):
         if not isinstance(result := load_lazily(file), Solution):
@@ -130,8 +123,6 @@ def _read(path: str) -> Solution | Curve:
 
 
 def _solve(args: argparse.Namespace, algorithm: str, at: list[int]) -> Solution:
-    from dudo._solve.solve import solve
-
     limits = {name: getattr(args, name) for name in ("target", "seconds", "iterations")}
     if all(limit is None for limit in limits.values()):
         limits["iterations"] = max(at, default=_DEFAULT_ITERATIONS)
@@ -146,16 +137,11 @@ def _solve(args: argparse.Namespace, algorithm: str, at: list[int]) -> Solution:
 
 def _labels(paths: list[str], results: list[Solution | Curve]) -> list[str]:
     """The algorithms' names if they tell the results apart, or else the paths."""
-    from dudo._policy.solution import Solution
-
     names = [str(result.settings["algorithm"]) for result in results if isinstance(result, Solution)]
     return names if len(set(names)) == len(paths) else paths
 
 
 def _title(results: list[Solution | Curve]) -> str:
-    from dudo._play.labels import describe_game
-    from dudo._policy.solution import Solution
-
     games = {result.game if isinstance(result, Solution) else None for result in results}
     game = games.pop()
     return "" if games or game is None else describe_game(game)

@@ -1,14 +1,16 @@
-"""How commands take a saved result: a folder, a solution, a match, or a strategy in JSON or CSV."""
+"""How commands take saved files: a folder, a solution, a match, a strategy in JSON or CSV, or locks."""
 
 from __future__ import annotations
 
 import argparse
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from dudo._cli.common import game_from
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
+    from dudo._game.game import Game
     from dudo._match.match import Match
     from dudo._policy.solution import Solution
     from dudo._storage.loading import LoadedStrategy
@@ -37,6 +39,27 @@ def load_source(args: argparse.Namespace) -> Solution | Match | None:
     return None if args.source is None else as_solved(open_saved(args.source, args))
 
 
+def add_lock_argument(parser: argparse.ArgumentParser) -> None:
+    about = "play to hold fixed: a CSV with the columns history,hand,move,probability, or JSON; other hands stay free"
+    parser.add_argument("--lock", type=Path, metavar="FILE", help=about)
+
+
+def locks_from(args: argparse.Namespace, game: Game) -> Any:
+    """The locks in the file that `--lock` names. They are checked here, so that an error names the file."""
+    from dudo._solve.givens import check_givens
+    from dudo._storage.strategy_files import read_locks
+
+    if args.lock is None:
+        return None
+    locks = read_locks(args.lock.expanduser(), game)
+    try:
+        if check_givens(game, (), None, locks) is None:
+            raise DudoError("it holds no lock")
+    except DudoError as error:
+        raise DudoError(f"{args.lock}: {error}") from None
+    return locks
+
+
 def add_title_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--title", type=_one_line, help="a title of your own")
 
@@ -44,20 +67,3 @@ def add_title_argument(parser: argparse.ArgumentParser) -> None:
 def _one_line(text: str) -> str:
     """Without line breaks, control characters or undecodable bytes, which not every format can hold."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-def solution_from(args: argparse.Namespace) -> Solution:
-    from dudo._game.notation import parse_dice
-    from dudo._match.match import round_solution
-    from dudo._play.labels import describe_game
-    from dudo._policy.solution import Solution, require_whole_round
-
-    result = load_source(args)
-    assert result is not None
-    dice = result.game.dice if args.dice is None else parse_dice(args.dice)
-    if not isinstance(result, Solution):
-        return round_solution(result, dice, palifico=args.palifico or (args.dice is None and result.game.palifico))
-    require_whole_round(result, "this command")
-    if dice != result.game.dice or (args.palifico and not result.game.palifico):
-        raise DudoError(f"{args.source} holds only the round {describe_game(result.game)}: solve the one you want")
-    return result

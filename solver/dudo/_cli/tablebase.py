@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 import math
-from typing import TYPE_CHECKING
+
+from tabulate import tabulate
 
 from dudo._cli.common import print_json, progress_bar
-
-if TYPE_CHECKING:
-    from dudo._match.shipped import TableFigures
+from dudo._export.match_map import describe_bounds
+from dudo._game.house_rules import resolve_rules
+from dudo._match.shipped import TableFigures, list_tables
+from dudo._storage.tablebase import RULES
 
 _HEADERS = ("rules", "dice", "exploitability", "value of the round", "wins the match, %")
 _LEGEND = """
@@ -24,12 +26,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from tabulate import tabulate
-
-    from dudo._game.house_rules import resolve_rules
-    from dudo._match.shipped import list_tables
-    from dudo._storage.tablebase import RULES
-
     rule_sets = [resolve_rules(rules) for rules in (RULES if args.rules is None else [args.rules])]
     with progress_bar("verifying" if args.verify else "reading") as progress:
         tables = [table for rules in rule_sets for table in list_tables(rules, args.verify, progress)]
@@ -46,8 +42,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _row(table: TableFigures) -> list[str]:
-    from dudo._export.match_map import describe_bounds
-
     low, high = math.floor(table.bounds[0] * 1e5) / 1e5, math.ceil(table.bounds[1] * 1e5) / 1e5  # rounded outwards
     match = describe_bounds(table.match_bounds, 3) if table.match_bounds else "not covered"
     dice = ",".join(map(str, table.dice))

@@ -22,14 +22,16 @@ from dudo._game.game import Game, bidding_of, deal_of, payoffs_of
 from dudo._game.notation import History
 from dudo._game.odds import count_distribution, ending_values
 from dudo._opponents.checked import Bids, Play
+from dudo._policy.subgame_strategy import free_hands
 from dudo._policy.table import Table
 
-_ROUNDING = 1e-12
+_ROUNDING = 1e-12  # added to each bound, for the rounding of float64 sums
 _SOFTNESS = 0.08  # of the range of payoffs: a line that looks worse by this much gets 1/e of the attention
 _HOPELESS = 0.02  # the attention that a bid gets, however surely it is false
-_REPLAN_GROWTH = 2
+# The search ranks its lines afresh after this many queries, and after each such multiple: oftener is wiser but slower.
+_FIRST_REPLAN, _REPLAN_GROWTH = 16, 2
 _RESPONSE_TURNS = 3  # queries for each best response, for one that goes to the policies' own play
-_MOST_NUMBERS = 100_000_000
+_MOST_NUMBERS = 100_000_000  # in memory, where the search stops whatever its budget
 _NUMBERS_A_NODE = 150  # the size of its Python objects
 
 Reach = tuple[np.ndarray, ...]  # for each seat `[hand]`: the chance of the deal and of the seat's bids so far
@@ -39,10 +41,6 @@ def payoff_range(game: Game, seat: int) -> tuple[float, float]:
     """The least and the most that a round can pay a seat."""
     payoffs = payoffs_of(game)[:, : 1 + bidding_of(game).allows_exact, :, seat]
     return float(payoffs.min()), float(payoffs.max())
-
-
-def _fair_deal(game: Game) -> Reach:
-    return tuple(deal_of(game, seat).prior for seat in range(game.seats))
 
 
 def _with(reach: Reach, seat: int, row: np.ndarray) -> Reach:
@@ -55,8 +53,7 @@ class _SelfPlay:
     def __init__(self, queries: Queries) -> None:
         self._queries, self._game = queries, queries.game
         self._payoffs = np.zeros(self._game.seats)  # from the endings found so far
-        self._frontier: list[tuple[float, Bids, int, Reach, np.ndarray | float]] = []
-        self._frontier.append((-1.0, (), 0, _fair_deal(self._game), 1.0))
+        self._frontier: list[tuple[float, Bids, int, Reach, np.ndarray | float]] = [(-1.0, (), 0, queries.ranges, 1.0)]
         self.visits: list[Visit] = []
 
     @property
@@ -113,7 +110,7 @@ class _Response:
 
     def __init__(self, queries: Queries, seat: int) -> None:
         self._queries, self._game, self._seat = queries, queries.game, seat
-        self._bidding, self._deal = bidding_of(self._game), deal_of(self._game, seat)
+        self._bidding, self._prior = bidding_of(self._game), queries.ranges[seat]
         self._least, self._most = payoff_range(self._game, seat)
         self._frontier: list[tuple[float, int, _Node]] = []
         self._order = itertools.count()
@@ -126,7 +123,7 @@ class _Response:
     def step(self) -> None:
         """Add one history, which takes one query at most."""
         if not self.nodes:
-            self._plan(self._add((), 0, _fair_deal(self._game), 1.0), None)
+            self._plan(self._add((), 0, self._queries.ranges, 1.0), None)
             return
         *_, node = heapq.heappop(self._frontier)
         bid, node.unopened, node.promise = int(node.unopened[-1]), node.unopened[:-1], node.promise[:-1]
@@ -153,17 +150,30 @@ class _Response:
             return self._least, self._most
         highs: dict[_Node, np.ndarray] = {}
         for node in reversed(self.nodes):
-            lows = [child.low for child in node.children.values()]
-            above = [highs.pop(child) for child in node.children.values()]
+            lows = {bid: child.low for bid, child in node.children.items()}
+            above = {bid: highs.pop(child) for bid, child in node.children.items()}
             if node.play is None:
-                node.low = functools.reduce(np.maximum, lows, node.rest)
                 best = np.full_like(node.rest, node.mass * self._most) if len(node.unopened) else node.rest
-                highs[node] = functools.reduce(np.maximum, above, best)
+                node.low = self._choice(node, lows, node.rest, self._least)
+                highs[node] = self._choice(node, above, best, self._most)
             else:
-                node.low = sum(lows, node.rest)
-                highs[node] = sum(above, node.ended + np.full_like(node.rest, self._most * sum(node.masses.values())))
-        root, prior = self.nodes[0], self._deal.prior
-        return float(prior @ root.low) - _ROUNDING, float(prior @ highs[root]) + _ROUNDING
+                node.low = sum(lows.values(), node.rest)
+                unopened = np.full_like(node.rest, self._most * sum(node.masses.values()))
+                highs[node] = sum(above.values(), node.ended + unopened)
+        root = self.nodes[0]
+        return float(self._prior @ root.low) - _ROUNDING, float(self._prior @ highs[root]) + _ROUNDING
+
+    def _choice(self, node: _Node, tried: dict[int, np.ndarray], rest: np.ndarray, unknown: float) -> np.ndarray:
+        """A bound at the responder's turn: the best of the bids `tried` and the `rest`, or else the hand's locked mix.
+
+        A locked bid that has not been tried counts as the payoff `unknown`.
+        """
+        best = functools.reduce(np.maximum, tried.values(), rest)
+        if (lock := self._queries.locks.get(node.history)) is None:
+            return best
+        known = tried | self._endings(node.state, node.reach, node.mass)
+        mix = sum(shares * known.get(move, node.mass * unknown) for move, shares in zip(*lock, strict=True))
+        return np.where(free_hands(lock), best, mix)
 
     def move_values(self, history: Bids) -> dict[int, np.ndarray]:
         """Low bounds for the endings and the bids that were tried, at one of the responder's turns in the tree."""
@@ -172,15 +182,14 @@ class _Response:
             node = node and node.children.get(self._bidding.ids[bid])
         if node is None:
             return {}
-        return {bid: child.low for bid, child in node.children.items()} | self._endings(
-            node.state, node.reach, node.mass
-        )
+        tried = {bid: child.low for bid, child in node.children.items()}
+        return tried | self._endings(node.state, node.reach, node.mass)
 
     def _add(self, history: Bids, state: int, reach: Reach, mass: float) -> _Node:
         mover, bidding = len(history) % self._game.seats, self._bidding
-        rest = self._unasked(len(history), state, reach, mass)
-        bids = np.flatnonzero(bidding.next_state[state] >= 0)
-        node = _Node(history, state, reach, mass, None, rest, rest, bids, np.empty(0), self._deal.prior)
+        rest = self._unasked(history, state, reach, mass)
+        bids = np.array(self._queries.open_bids(history, state), np.int64)
+        node = _Node(history, state, reach, mass, None, rest, rest, bids, np.empty(0), self._prior)
         if mover != self._seat:
             node.play = self._queries.ask_and_keep(history, state, reach[mover])
             node.rest = np.zeros_like(rest)
@@ -188,7 +197,8 @@ class _Response:
                 onward, weight = self._after(node, move)
                 if weight > 0 and move < bidding.bids:
                     node.masses[move] = weight
-                    node.rest += self._unasked(len(history) + 1, bidding.next_state.item(state, move), onward, weight)
+                    after = (*history, bidding.moves[move]), bidding.next_state.item(state, move)
+                    node.rest += self._unasked(*after, onward, weight)
                 elif weight > 0:
                     ending = (mover - 1) % self._game.seats, state, move - bidding.bids, self._seat, onward
                     node.ended += weight * ending_values(self._game, *ending)
@@ -212,11 +222,14 @@ class _Response:
             for ending in range(1 + self._bidding.may_exact.item(state) if state else 0)
         }
 
-    def _unasked(self, turn: int, state: int, reach: Reach, mass: float) -> np.ndarray:
-        """The low bound at a history about which no more is known."""
-        if state and turn % self._game.seats == self._seat:
-            return functools.reduce(np.maximum, self._endings(state, reach, mass).values())
-        return np.full(len(self._deal.prior), mass * self._least)
+    def _unasked(self, history: Bids, state: int, reach: Reach, mass: float) -> np.ndarray:
+        """The low bound at a history about which no more is known. The responder's free hands can end the round."""
+        least = np.full(len(self._prior), mass * self._least)
+        if not state or len(history) % self._game.seats != self._seat:
+            return least
+        ended = functools.reduce(np.maximum, self._endings(state, reach, mass).values())
+        lock = self._queries.locks.get(history)
+        return ended if lock is None else np.where(free_hands(lock), ended, least)
 
     def _plan(self, node: _Node, parent: _Node | None) -> None:
         """Rank a node's unopened bids by how much each might add to the low bound, and put it on the frontier."""
@@ -231,11 +244,8 @@ class _Response:
             room = node.attention * (node.mass * self._most - node.low)
             promise = (self._chances_true(node) + _HOPELESS) @ room
         else:
-            promise = (
-                np.array([node.masses[bid] for bid in node.unopened.tolist()])
-                * node.attention.sum()
-                * (self._most - self._least)
-            )
+            masses = np.array([node.masses[bid] for bid in node.unopened.tolist()])
+            promise = masses * node.attention.sum() * (self._most - self._least)
         order = np.argsort(promise, kind="stable")
         node.unopened, node.promise = node.unopened[order], promise[order]
         self._offer(node)
@@ -246,7 +256,7 @@ class _Response:
 
     def _chances_true(self, node: _Node) -> np.ndarray:
         """`[unopened, hand]`: the chance that each of the responder's bids would be true."""
-        game, bidding, matches = self._game, self._bidding, self._deal.matches
+        game, bidding, matches = self._game, self._bidding, deal_of(self._game, self._seat).matches
         rows = bidding.count_row[bidding.next_state[node.state, node.unopened]]
         at_least = np.zeros((len(matches), sum(game.dice) + 1))
         for row in set(rows.tolist()):
@@ -255,13 +265,13 @@ class _Response:
         return at_least[rows[:, None], np.maximum(bidding.quantity[node.unopened, None] - matches[rows], 0)]
 
 
-class BoundedFigures:
+class BoundedEvaluation:
     """The searches for the policies' own values and for the best response of each of `seats`."""
 
     exact = False
 
     def __init__(self, queries: Queries, seats: Sequence[int]) -> None:
-        self.game, self._queries = queries.game, queries
+        self.game, self.locks, self._queries = queries.game, queries.locks, queries
         self._self_play = _SelfPlay(queries)
         self._searches = {seat: _Response(queries, seat) for seat in seats}
         self._responses = {seat: search.bounds() for seat, search in self._searches.items()}
@@ -270,7 +280,7 @@ class BoundedFigures:
         """Ask until the budget or the memory is used, or nothing is left. Yields whenever the bounds are new."""
         queries, responses = self._queries, list(self._searches.values())
         turns: list[_Response | _SelfPlay] = [*responses * _RESPONSE_TURNS, self._self_play]
-        replan_at = 16.0
+        replan_at = _FIRST_REPLAN
         for search in itertools.cycle(turns):
             finished = self._self_play.finished and all(response.finished for response in responses)
             if finished or queries.count >= queries.budget or self._numbers() > _MOST_NUMBERS:

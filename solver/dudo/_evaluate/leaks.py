@@ -6,7 +6,7 @@ afterwards. A seat's costs add up to exactly what its best response gains (the p
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,10 +15,12 @@ import numpy as np
 from dudo._game.game import Game, bidding_of, payoffs_of
 from dudo._game.moves import Move
 from dudo._opponents.checked import Bids, Play, describe_turn
+from dudo._policy.automaton import Decision
+from dudo._policy.subgame_strategy import free_hands
 
 _LISTED = 20
-_MOST_HISTORIES = 3000
-_LEAST_COST = 1e-12
+_MOST_HISTORIES = 3000  # Each takes a best response. More would find leaks at rarer decisions.
+_LEAST_COST = 1e-12  # Anything less is rounding.
 
 # A history that the policies' own play reaches: its chance, the play there, and the mover's reach `[hand]`.
 Visit = tuple[Bids, float, Play, np.ndarray]
@@ -54,8 +56,10 @@ class Leak:
         return f"seat {self.seat} {turn}: {self.better} is better than {self.move} ({costs})"
 
 
-def find_leaks(game: Game, seats: Sequence[int], visits: Iterable[Visit], move_values: MoveValues) -> tuple[Leak, ...]:
-    """The costliest decisions of these seats. `visits` must come likeliest first."""
+def find_leaks(
+    game: Game, seats: Sequence[int], visits: Iterable[Visit], move_values: MoveValues, locks: Mapping[Bids, Decision]
+) -> tuple[Leak, ...]:
+    """The costliest decisions of these seats, at which a locked hand has no choice. `visits` come likeliest first."""
     names, stake = bidding_of(game).moves, float(np.ptp(payoffs_of(game)))
     leaks: list[Leak] = []
     for history, chance, play, reach in islice(visits, _MOST_HISTORIES):
@@ -69,7 +73,7 @@ def find_leaks(game: Game, seats: Sequence[int], visits: Iterable[Visit], move_v
         matrix = np.array([values[move] for move in moves])
         best = matrix.max(axis=0)
         costs = reach * play.shares * [best - values.get(move, best) for move in play.moves]  # [move, hand]
-        by_hand = costs.sum(axis=0)
+        by_hand = costs.sum(axis=0) * (free_hands(locks[history]) if history in locks else 1)
         for hand in np.argsort(-by_hand, kind="stable")[:_LISTED].tolist():
             if by_hand[hand] > least:
                 made, better = names[play.moves[costs[:, hand].argmax()]], names[moves[matrix[:, hand].argmax()]]

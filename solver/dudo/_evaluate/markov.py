@@ -12,12 +12,12 @@ import math
 
 import numpy as np
 
-from dudo._evaluate.bounds import BoundedFigures
+from dudo._evaluate.bounds import BoundedEvaluation
 from dudo._evaluate.queries import Queries
 from dudo._game.game import bidding_of
 from dudo._opponents.checked import Bids
 
-_MOST_NUMBERS = 50_000_000
+_MOST_NUMBERS = 50_000_000  # in memory; a larger game is walked history by history
 _HISTORIES_KEPT = 8  # for each turn, to check that the policy plays alike after them
 
 
@@ -27,10 +27,10 @@ def suits_markov(queries: Queries, budget: int | None) -> bool:
     turns = len(bidding_of(game).standing) * game.seats
     deals = math.prod(len(game.hands(seat)) for seat in range(game.seats))
     fits = turns * deals <= _MOST_NUMBERS and turns <= (budget or turns)
-    return fits and all(policy.markov for policy in queries.policies)
+    return fits and not queries.locks and all(policy.markov for policy in queries.policies)
 
 
-class MarkovFigures(BoundedFigures):
+class MarkovEvaluation(BoundedEvaluation):
     """The values alone, with no best response."""
 
     exact = True
@@ -41,7 +41,7 @@ class MarkovFigures(BoundedFigures):
         self._values = np.zeros(game.seats)
         # For each bidding state and seat to move: some histories that lead there, and `[hand, hand, ...]` of them all.
         turns: dict[tuple[int, int], tuple[list[Bids], np.ndarray]] = {}
-        turns[0, 0] = [()], functools.reduce(np.multiply.outer, [game.prior(seat) for seat in seats])
+        turns[0, 0] = [()], functools.reduce(np.multiply.outer, queries.ranges)
         waiting = [(0, 0)]
         while waiting:
             state, mover = turn = heapq.heappop(waiting)  # A bid always leads to a later state.

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._evaluate.bounds import BoundedFigures, payoff_range
+from dudo._evaluate.bounds import BoundedEvaluation, payoff_range
 from dudo._evaluate.leaks import Leak, find_leaks
-from dudo._evaluate.responses import ExactFigures, Ids
+from dudo._evaluate.responses import ExactEvaluation
 from dudo._game.game import bidding_of, trace
 from dudo._game.notation import History
 from dudo._opponents.checked import Bids, describe_turn
 from dudo._policy.solution import two_player_bounds
+from dudo._policy.subgame_strategy import table_with_lock
 from dudo._policy.table import Table
 from dudo._solve.givens import check_givens
 
-Figures = ExactFigures | BoundedFigures
+Evaluation = ExactEvaluation | BoundedEvaluation
 _NEEDS_MORE = "was not found exactly within {queries:,} queries: read {instead}, or raise the budget"
 
 
@@ -34,9 +35,12 @@ class Report:
         seats: The seats whose best responses were worked out.
     """
 
-    def __init__(self, figures: Figures, seats: Sequence[int], queries: int, locks: Collection[Ids] = ()) -> None:
-        self.game, self.exact, self.queries, self.seats = figures.game, figures.exact, queries, tuple(seats)
-        self._figures, self._everyone, self._locks = figures, range(figures.game.seats), locks
+    def __init__(
+        self, evaluation: Evaluation, seats: Sequence[int], queries: int, with_locks: Evaluation | None = None
+    ) -> None:
+        self.game, self.exact, self.queries, self.seats = evaluation.game, evaluation.exact, queries, tuple(seats)
+        self._evaluation, self._everyone = evaluation, range(self.game.seats)
+        self._with_locks = with_locks or evaluation  # for the move values of a locked solution
 
     def __repr__(self) -> str:
         if len(self.seats) == self.game.seats and self.exact:
@@ -51,7 +55,7 @@ class Report:
     @cached_property
     def value_bounds(self) -> tuple[tuple[float, float], ...]:
         """For each seat, (low, high) around its expected payoff when everyone follows the policy."""
-        return tuple(self._figures.value(seat) for seat in self._everyone)
+        return tuple(self._evaluation.value(seat) for seat in self._everyone)
 
     @property
     def gain_bounds(self) -> tuple[tuple[float, float], ...]:
@@ -110,7 +114,7 @@ class Report:
     @cached_property
     def best_responses(self) -> tuple[BestResponse, ...]:
         """For each of `seats`, a policy that earns its gain. Under a budget, it earns at least the low bound."""
-        return tuple(BestResponse(self._figures, seat) for seat in self.seats)
+        return tuple(BestResponse(self._evaluation, seat) for seat in self.seats)
 
     @cached_property
     def leaks(self) -> tuple[Leak, ...]:
@@ -118,8 +122,10 @@ class Report:
 
         Unless the report is `exact`, costs and better moves are estimates from the lines that were searched.
         """
-        figures = self._figures
-        return find_leaks(self.game, self.seats, figures.visits(), figures.move_values) if self.seats else ()
+        if not self.seats:
+            return ()
+        evaluation = self._evaluation
+        return find_leaks(self.game, self.seats, evaluation.visits(), evaluation.move_values, evaluation.locks)
 
     def action_values(self, history: History = (), ranges: Sequence[Any] | None = None) -> Table:
         """The policy's table with a column for every legal move, and with `values` and `ranges`.
@@ -128,13 +134,13 @@ class Report:
         the locks of a locked solution. `ranges` replaces what the bids say of each seat's hand with weights of your
         own, as for `solve`.
         """
-        game, figures, names = self.game, self._figures, bidding_of(self.game).moves
-        bids = _bids(figures, history)
+        game, evaluation, names = self.game, self._with_locks, bidding_of(self.game).moves
+        bids = _bids(evaluation, history)
         seat = len(bids) % game.seats
         self._require_exact("a move's value", "leaks")
         self._require_seat(seat)
-        assert isinstance(figures, ExactFigures)
-        reach = figures.reach(bids)
+        assert isinstance(evaluation, ExactEvaluation)
+        reach = evaluation.reach(bids)
         if not (chance := math.prod(row.sum() for other, row in enumerate(reach) if other != seat)):
             raise DudoError(f"there are no values {describe_turn(bids)}: the other seats never make those bids")
         if (givens := check_givens(game, (), ranges, None)) and givens.ranges:
@@ -142,7 +148,7 @@ class Report:
             for other in self._everyone:
                 if other != seat and reach[other][possible[other] == 0].any():
                     raise DudoError(f"the range of seat {other} has hands with which it never makes those bids")
-        values, table = figures.move_values(bids, reach, self._locks), figures.table(bids)
+        values, table = evaluation.move_values(bids, reach), evaluation.table(bids)
         moves = tuple(names[move] for move in values)
         probabilities = np.zeros((len(table.hands), len(moves)))
         probabilities[:, [moves.index(move) for move in table.moves]] = table.probabilities
@@ -153,7 +159,7 @@ class Report:
     def _responses(self) -> list[tuple[float, float]]:
         """Bounds on what each seat's best response gets."""
         return [
-            self._figures.response(seat) if seat in self.seats else (low, payoff_range(self.game, seat)[1])
+            self._evaluation.response(seat) if seat in self.seats else (low, payoff_range(self.game, seat)[1])
             for seat, (low, _) in enumerate(self.value_bounds)
         ]
 
@@ -174,19 +180,22 @@ class BestResponse:
         seat: The seat that responds.
     """
 
-    def __init__(self, figures: Figures, seat: int) -> None:
-        self.game, self.seat, self._figures = figures.game, seat, figures
+    def __init__(self, evaluation: Evaluation, seat: int) -> None:
+        self.game, self.seat, self._evaluation = evaluation.game, seat, evaluation
 
     def __repr__(self) -> str:
         return f"<BestResponse of seat {self.seat} in {self.game!r}>"
 
     def table(self, history: History = ()) -> Table:
         """Hands against moves for the seat to move after `history`."""
-        game, bidding, bids = self.game, bidding_of(self.game), _bids(self._figures, history)
-        if len(bids) % game.seats != self.seat:
-            return self._figures.table(bids)
-        hands = game.hands(self.seat)
-        values = self._figures.move_values(bids)
+        bids = _bids(self._evaluation, history)
+        is_own = len(bids) % self.game.seats == self.seat
+        table = self._best_moves(bids) if is_own else self._evaluation.table(bids)
+        return table_with_lock(self.game, table, self._evaluation.locks.get(bids))
+
+    def _best_moves(self, bids: Bids) -> Table:
+        hands, bidding = self.game.hands(self.seat), bidding_of(self.game)
+        values = self._evaluation.move_values(bids)
         reached = any(row.any() for row in values.values())
         values = values or {bidding.bids if bids else bidding.legal(0)[0]: np.zeros(len(hands))}
         moves = sorted(values, reverse=True)  # so that a tie ends the round sooner
@@ -201,5 +210,5 @@ def describe_bounds(bounds: tuple[float, float], form: str = ".6g") -> str:
     return f"{low:{form}}" if low == high else f"{low:{form}} to {high:{form}}"
 
 
-def _bids(figures: Figures, history: History) -> Bids:
-    return tuple(bidding_of(figures.game).moves[bid] for bid in trace(figures.game, history)[0])
+def _bids(evaluation: Evaluation, history: History) -> Bids:
+    return tuple(bidding_of(evaluation.game).moves[bid] for bid in trace(evaluation.game, history)[0])

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
@@ -13,31 +13,32 @@ from dudo._evaluate.leaks import Visit
 from dudo._game.game import bidding_of, trace
 from dudo._game.odds import ending_values
 from dudo._opponents.checked import Bids, Play
-from dudo._policy.strategy import Strategy
-from dudo._policy.tree import padded
-from dudo._solve.subgame import Subgame
-
-if TYPE_CHECKING:
-    from dudo._engine.best_response import BestResponder
-
-Ids = tuple[int, ...]  # a history, as the ids of its bids
+from dudo._policy.automaton import lock_automaton
+from dudo._policy.strategy import Strategy, reach_of, trees_of
+from dudo._policy.subgame_strategy import Givens
+from dudo._policy.tree import NONE
+from dudo._solve.givens import named_locks, subgame_to_measure
 
 
-class ExactFigures:
-    """The figures of a whole strategy, in which the low and the high bound are the same."""
+class ExactEvaluation:
+    """Of a whole strategy, so that each low bound is also the high one. Best responses keep the locks of `givens`."""
 
     exact = True
 
-    def __init__(self, strategy: Strategy, payoffs: np.ndarray | None) -> None:
+    def __init__(self, strategy: Strategy, payoffs: np.ndarray | None = None, givens: Givens | None = None) -> None:
         from dudo._engine.best_response import BestResponder  # Not at the top: bad input is refused without Numba.
 
-        self.game, self._strategy, self._payoffs = strategy.game, strategy, payoffs
-        self._responder = BestResponder(Subgame(strategy.game, payoffs), strategy._policies)
+        self.game, self._strategy, self._payoffs, self._givens = strategy.game, strategy, payoffs, givens
+        subgame = subgame_to_measure(self.game, payoffs, givens)
+        self._responder = BestResponder(subgame, trees_of(strategy))
+        self._lock_next = lock_automaton(self.game, subgame.locks).next
         self._responses: dict[int, float] = {}
-        self.table, self.reach = strategy.table, strategy._reach
+        self.locks = named_locks(self.game, givens)
+        self.table, self.reach = strategy.table, partial(reach_of, strategy)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ExactFigures, (self._strategy, self._payoffs)  # A responder holds addresses, which do not travel.
+        # A responder holds addresses, which mean nothing in another process.
+        return ExactEvaluation, (self._strategy, self._payoffs, self._givens)
 
     @cached_property
     def _values(self) -> list[float]:
@@ -57,54 +58,30 @@ class ExactFigures:
             play = Play(tuple(ids[move] for move in table.moves), table.probabilities.T)
             yield history, chance, play, self.reach(history)[len(history) % self.game.seats]
 
-    def move_values(
-        self, history: Bids, reach: list[np.ndarray] | None = None, locks: Collection[Ids] = ()
-    ) -> dict[int, np.ndarray]:
-        """The counterfactual value `[hand]` of every legal move, with a best response after it.
+    def move_values(self, history: Bids, reach: list[np.ndarray] | None = None) -> dict[int, np.ndarray]:
+        """The counterfactual value `[hand]` of every legal move, with a best response after it."""
+        game, bidding, responder = self.game, bidding_of(self.game), self._responder.twin()
+        bids, state = trace(game, history)
+        seat, reach = len(bids) % game.seats, reach or self.reach(history)
+        chance = math.prod(row.sum() for other, row in enumerate(reach) if other != seat)
+        rows = np.array([np.pad(row, (0, responder.width - len(row))) for row in reach])
+        values = {}
+        for move in bidding.legal(state):
+            if move >= bidding.bids:
+                ending = (seat - 1) % game.seats, state, move - bidding.bids
+                values[move] = chance * ending_values(game, *ending, seat, reach, self._payoffs)
+            else:
+                nodes = [tree.locate([*bids, move]) for tree in trees_of(self._strategy)]
+                turn = bidding.next_state.item(state, move), (seat + 1) % game.seats
+                lock = self._lock_node([*bids, move])
+                values[move] = responder.best_values(seat, nodes, rows, *turn, *[lock] * (lock != NONE))[
+                    : len(reach[seat])
+                ]
+        return values
 
-        At the histories `locks`, the best response must play as the strategy does.
-        """
-        bids, state = trace(self.game, history)
-        seat, reach = len(bids) % self.game.seats, reach or self.reach(history)
-        own_locks = {lock for lock in locks if len(lock) % self.game.seats == seat}
-        response = _Response(self._strategy, self._responder.twin(), self._payoffs, seat, own_locks)
-        return {move: response.value(tuple(bids), state, move, reach) for move in bidding_of(self.game).legal(state)}
-
-
-class _Response(NamedTuple):
-    """One seat's best response from the middle of a round."""
-
-    strategy: Strategy
-    responder: BestResponder
-    payoffs: np.ndarray | None
-    seat: int
-    locks: set[Ids]
-
-    def value(self, bids: Ids, state: int, move: int, reach: list[np.ndarray]) -> np.ndarray:
-        """`[hand]`: the counterfactual value once `move` is made after `bids`."""
-        game, bidding, seat = self.strategy.game, bidding_of(self.strategy.game), self.seat
-        if move >= bidding.bids:
-            chance = math.prod(row.sum() for other, row in enumerate(reach) if other != seat)
-            ending = (len(bids) - 1) % game.seats, state, move - bidding.bids
-            return chance * ending_values(game, *ending, seat, reach, self.payoffs)
-        bids, state = (*bids, move), bidding.next_state.item(state, move)
-        if any(lock[: len(bids)] == bids for lock in self.locks):
-            return self._value_before_lock(bids, state, reach)
-        rows = np.zeros((game.seats, padded(max(map(len, reach)))))
-        for row, part in zip(rows, reach, strict=True):
-            row[: len(part)] = part
-        nodes = [policy.locate(bids) for policy in self.strategy._policies]
-        return self.responder.best_values(seat, nodes, rows, state, len(bids) % game.seats)[: len(reach[seat])]
-
-    def _value_before_lock(self, bids: Ids, state: int, reach: list[np.ndarray]) -> np.ndarray:
-        """The engine knows no locks from the middle of a round, so the turns that lead to one are taken here."""
-        bidding, mover = bidding_of(self.strategy.game), len(bids) % len(reach)
-        if mover == self.seat and bids not in self.locks:
-            return np.max([self.value(bids, state, move, reach) for move in bidding.legal(state)], axis=0)
-        table, total = self.strategy.table([bidding.moves[bid] for bid in bids]), np.zeros(len(reach[self.seat]))
-        for move, shares in zip(table.moves, table.probabilities.T, strict=True):
-            if mover == self.seat:
-                total += shares * self.value(bids, state, bidding.ids[move], reach)
-            elif (onward := reach[mover] * shares).any():
-                total += self.value(bids, state, bidding.ids[move], [*reach[:mover], onward, *reach[mover + 1 :]])
-        return total
+    def _lock_node(self, bids: Sequence[int]) -> int:
+        """Where a history leads in the automaton of locks. NONE if no lock lies ahead."""
+        node = 0 if self.locks else NONE
+        for bid in bids:
+            node = NONE if node == NONE else self._lock_next.item(node, bid)
+        return node

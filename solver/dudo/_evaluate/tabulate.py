@@ -10,19 +10,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from dudo._evaluate.queries import Queries, TooLargeError, read_policies
-from dudo._game.game import Game, bidding_of, deal_of
-from dudo._opponents.checked import Bids, CheckedPolicy, Play
+from dudo._game.game import Game, bidding_of
+from dudo._opponents.checked import Bids, Play
 from dudo._opponents.kinds import Policy
-from dudo._policy.strategy import Strategy
-from dudo._policy.tree import NONE, PolicyTree, padded
+from dudo._policy.builder import TreeBuilder
+from dudo._policy.strategy import Strategy, trees_of
+from dudo._policy.subgame_strategy import strategy_of
+from dudo._policy.tree import PolicyTree
 
 # Decisions and probabilities are counted only where the policy does more than call, since only those are stored.
 _LIMITS = {"queries": 10_000_000, "decisions": 1_000_000, "probabilities": 100_000_000}
-_SURELY_SMALL = 20_000  # histories
+_SURELY_SMALL = 20_000  # histories; a game with no more is walked with no estimate of its size
+# A policy is refused early if this many estimates are all this many times a limit. More refuses fewer by mistake.
 _ESTIMATES, _MARGIN = 3, 2
 
 # For each seat, its reach by hand and in all; or None for a seat that has left its policy.
 _Reaches = tuple[tuple[np.ndarray, float] | None, ...]
+_Turn = tuple[Bids, int, _Reaches, Play | None]  # with its bidding state, and the mover's play if it has not left it
 
 
 def tabulate(game: Game, policy: Policy, alone: bool = False) -> Strategy:
@@ -36,48 +40,14 @@ def tabulate(game: Game, policy: Policy, alone: bool = False) -> Strategy:
     return strategy
 
 
-def is_stored(policies: Sequence[CheckedPolicy]) -> bool:
-    """Whether all are policy trees already, and need not be asked."""
-    return all(type(policy.source) is Strategy for policy in policies)
-
-
 def policy_trees(queries: Queries, responders: Sequence[int], alone: bool = False) -> Strategy:
     """`tabulate`, where only one of the seats `responders` may leave its policy."""
-    if not is_stored(queries.policies):
-        return Strategy(queries.game, _Walk(queries, responders, queries.game.seats - 1 if alone else 1).trees())
-    trees = [policy.source._policies[seat] for seat, policy in enumerate(queries.policies)]
+    game = queries.game
+    if not queries.needs_none:
+        return strategy_of(game, _Walk(queries, responders, game.seats - 1 if alone else 1).trees(), queries.givens)
+    trees = [trees_of(policy.source)[seat] for seat, policy in enumerate(queries.policies)]
     dtype = np.result_type(*(tree.weights for tree in trees))
-    return Strategy(queries.game, [tree._replace(weights=tree.weights.astype(dtype, copy=False)) for tree in trees])
-
-
-class _Draft:
-    """A policy tree being written breadth first, so that its nodes are filled in the order of their numbers."""
-
-    def __init__(self, prior: np.ndarray) -> None:
-        self.prior, self.nodes, self.rows = prior, 1, 0
-        self.first: list[int] = []
-        self.row: list[int] = []
-        self.edges: list[tuple[int, int, float]] = []
-        self.weights: list[np.ndarray] = []
-
-    def open_node(self, weights: np.ndarray | None) -> None:
-        self.first.append(len(self.edges))
-        self.row.append(NONE if weights is None else self.rows)
-        if weights is not None:
-            self.weights.append(weights)
-            self.rows += len(weights)
-
-    def add_edge(self, move: int, mass: float, goes_on: bool) -> None:
-        self.edges.append((move, self.nodes if goes_on else NONE, mass))
-        self.nodes += goes_on
-
-    def finish(self) -> PolicyTree:
-        weights = np.ones((self.rows, padded(len(self.prior))))
-        if self.weights:
-            np.concatenate(self.weights, out=weights[:, : len(self.prior)])
-        move, child, mass = np.array(self.edges, np.float64).reshape(-1, 3).T.copy()
-        first, row = np.array([*self.first, len(self.edges)], np.int32), np.array(self.row, np.int32)
-        return PolicyTree(first, row, move.astype(np.int32), child.astype(np.int32), mass, weights)
+    return Strategy(game, [tree._replace(weights=tree.weights.astype(dtype, copy=False)) for tree in trees])
 
 
 class _Walk:
@@ -87,31 +57,29 @@ class _Walk:
         """Up to `at_once` of the seats `responders` may have left their policies."""
         self._queries, self._responders, self._at_once = queries, responders, at_once
         self._bidding, self._seats = bidding_of(queries.game), queries.game.seats
-        self._drafts = [_Draft(deal_of(queries.game, seat).prior) for seat in range(self._seats)]
-        self._start: _Reaches = tuple((draft.prior, 1.0) for draft in self._drafts)
+        self._builders = [TreeBuilder(len(row)) for row in queries.ranges]
+        self._start: _Reaches = tuple((row, 1.0) for row in queries.ranges)
         self._call = (self._bidding.bids,)
         self._decisions = self._probabilities = 0
 
     def trees(self) -> list[PolicyTree]:
         self._refuse_early()
-        first = self._queries.ask((), 0, self._drafts[0].prior)
-        queue: deque[tuple[Bids, int, _Reaches, Play | None]] = deque([((), 0, self._start, first)])
+        first = self._queries.ask((), 0, self._queries.ranges[0])
+        queue: deque[_Turn] = deque([((), 0, self._start, first)])
         while queue:
             queue.extend(self._visit(*queue.popleft()))
             size = self._queries.count, self._decisions, self._probabilities
             for (name, limit), count in zip(_LIMITS.items(), size, strict=True):
                 if count > limit:
                     raise TooLargeError(f"over {limit:,} {name}")
-        return [draft.finish() for draft in self._drafts]
+        return [builder.finish() for builder in self._builders]
 
-    def _visit(
-        self, history: Bids, state: int, reaches: _Reaches, play: Play | None
-    ) -> list[tuple[Bids, int, _Reaches, Play | None]]:
+    def _visit(self, history: Bids, state: int, reaches: _Reaches, play: Play | None) -> list[_Turn]:
         """Write this history's node in each tree, and return the histories after it that need nodes."""
         mover, follower, names = len(history) % self._seats, (len(history) + 1) % self._seats, self._bidding.moves
         states, ask = self._bidding.next_state[state].tolist(), self._queries.ask
         children = {}
-        for bid, onward in self._bids(mover, state, reaches, play).items():
+        for bid, onward in self._bids(history, state, reaches, play).items():
             after, own = (*history, names[bid]), onward[follower]
             answer = own and ask(after, states[bid], own[0])
             if self._needs_node(follower, onward, answer):
@@ -119,20 +87,16 @@ class _Walk:
                 self._decisions += answer is not None
                 self._probabilities += 0 if answer is None else answer.shares.size
 
-        for seat, (draft, reach) in enumerate(zip(self._drafts, reaches, strict=True)):
+        for seat, (builder, reach) in enumerate(zip(self._builders, reaches, strict=True)):
             if reach is not None and seat != mover:
-                draft.open_node(None)
-                for bid in children:
-                    draft.add_edge(bid, reach[1], True)
+                builder.add_node([(bid, reach[1], True) for bid in children])
             elif reach is not None and play is not None:
                 masses = play.shares @ reach[0]
                 # Hands that are not here may have moves of their own, which are left out. Such hands still need one.
                 shares = play.shares[masses > 0]
                 shares[:, reach[0] == 0] = 1.0
-                draft.open_node(shares)
-                for move, mass in zip(play.moves, masses.tolist(), strict=True):
-                    if mass > 0:
-                        draft.add_edge(move, mass, move in children)
+                edges = zip(play.moves, masses.tolist(), strict=True)
+                builder.add_node([(move, mass, move in children) for move, mass in edges if mass > 0], shares)
         return list(children.values())
 
     def _may_leave(self, seat: int, reaches: _Reaches) -> bool:
@@ -142,14 +106,13 @@ class _Walk:
         """A tree calls wherever it has no node."""
         return play is None or play.moves != self._call or self._may_leave(seat, reaches)
 
-    def _bids(self, mover: int, state: int, reaches: _Reaches, play: Play | None) -> dict[int, _Reaches]:
+    def _bids(self, history: Bids, state: int, reaches: _Reaches, play: Play | None) -> dict[int, _Reaches]:
         """The bids that lead on from a history, in order, with the reaches after each."""
+        mover = len(history) % self._seats
         before, own, after = reaches[:mover], reaches[mover], reaches[mover + 1 :]
         onward = {}
         if self._may_leave(mover, reaches):
-            onward = dict.fromkeys(
-                np.flatnonzero(self._bidding.next_state[state] >= 0).tolist(), (*before, None, *after)
-            )
+            onward = dict.fromkeys(self._queries.open_bids(history, state), (*before, None, *after))
         if own is not None and play is not None:
             for move, shares, mass in zip(play.moves, play.shares, (play.shares @ own[0]).tolist(), strict=True):
                 if move < self._bidding.bids and mass > 0:
@@ -186,14 +149,14 @@ class _Walk:
             for name, limit in _LIMITS.items():
                 if size[name] > _MARGIN * limit:
                     return name
-            for bid, onward in self._bids(mover, state, reaches, play).items():
+            for bid, onward in self._bids(history, state, reaches, play).items():
                 left = sum(reach is None and 1 << seat for seat, reach in enumerate(onward))
                 key = self._bidding.next_state.item(state, bid), (mover + 1) % self._seats, left
                 if key not in strata:
                     heapq.heappush(waiting, key)
                 total = weight + (strata[key][0] if key in strata else 0.0)
-                keeps = rng.random() * total >= weight
-                strata[key] = (
-                    (total, *strata[key][1:]) if keeps else (total, (*history, self._bidding.moves[bid]), onward)
-                )
+                if rng.random() * total < weight:
+                    strata[key] = total, (*history, self._bidding.moves[bid]), onward
+                else:
+                    strata[key] = total, *strata[key][1:]
         return None

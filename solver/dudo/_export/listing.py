@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, trace
-from dudo._policy.runs import runs
-from dudo._policy.strategy import NEVER, Strategy, row_count
+from dudo._policy.runs import run_numbers, runs
+from dudo._policy.strategy import NEVER, Strategy, row_count, trees_of
 from dudo._policy.tree import NONE, PolicyTree
 
 SPREADSHEET_ROWS = 1_048_576  # Excel's and LibreOffice's limit.
-TOP_ROWS = 100_000
-_TOP_DECISIONS = 5_000
+# The most rows and decisions in a partial file. More covers rarer play, and opens more slowly.
+TOP_ROWS, _TOP_DECISIONS = 100_000, 5_000
 
 
 class Decisions(NamedTuple):
@@ -63,7 +63,7 @@ def list_most_visited(strategy: Strategy) -> Listing:
     game, parts, rows = strategy.game, [], 0
     for history, table, _ in islice(strategy.decisions(), _TOP_DECISIONS):
         seat, text = len(history) % game.seats, np.array([" ".join(history)], object)
-        reach = strategy._policies[seat].own_reach(trace(game, history)[0], seat, game.seats, len(table.hands))
+        reach = trees_of(strategy)[seat].own_reach(trace(game, history)[0], seat, game.seats, len(table.hands))
         hand, column = np.nonzero(table.probabilities * reach[:, None])
         moves, chances = np.array([bidding_of(game).ids[move] for move in table.moves]), table.probabilities
         parts.append(Decisions(seat, text, np.array([True]), 0 * hand, hand, moves[column], chances[hand, column]))
@@ -91,7 +91,7 @@ class _Walk:
     """Goes through the histories that one seat's own play allows, a level at a time."""
 
     def __init__(self, strategy: Strategy) -> None:
-        self._game, self._bidding, self._policies = strategy.game, bidding_of(strategy.game), strategy._policies
+        self._game, self._bidding, self._policies = strategy.game, bidding_of(strategy.game), trees_of(strategy)
         self._edges = [_EdgeFinder(policy, len(self._bidding.moves)) for policy in self._policies]
         self._names = np.array([str(move) for move in self._bidding.moves], object)
         self._most_raises = np.zeros(len(self._bidding.next_state), np.int64)  # [state]: in the rest of the round
@@ -193,7 +193,7 @@ class _EdgeFinder:
     """`PolicyTree.edge`, for many nodes and moves at once."""
 
     def __init__(self, policy: PolicyTree, moves: int) -> None:
-        keys = np.repeat(np.arange(len(policy.row)), np.diff(policy.first)) * moves + policy.move
+        keys = run_numbers(np.diff(policy.first)) * moves + policy.move
         self._moves, self._order = moves, np.argsort(keys)
         self._keys = np.append(keys[self._order], np.iinfo(np.int64).max)  # so that every search lands on a key
 

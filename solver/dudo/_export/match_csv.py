@@ -1,4 +1,4 @@
-"""A match's winning chances as CSV. docs/match.md describes the columns."""
+"""A match's winning chances as CSV."""
 
 from __future__ import annotations
 

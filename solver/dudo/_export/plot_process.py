@@ -8,14 +8,15 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
-from typing import Self
-
-import numpy as np
+from typing import TYPE_CHECKING, Self
 
 from dudo._export.figures import figure_bytes
-from dudo._policy.curve import Curve
 from dudo._storage.atomic import atomic_write
+
+if TYPE_CHECKING:
+    from dudo._policy.curve import Curve
 
 
 class PlotProcess:
@@ -65,6 +66,6 @@ def _png(curve: Curve, label: str, title: str) -> bytes:
 
 if __name__ == "__main__":
     gc.disable()  # This process is short, and Matplotlib makes many objects.
-    _png(Curve(*np.ones((3, 1))), "", "")  # loads the fonts and the rest of Matplotlib while the solve runs
+    import_module("dudo._export.convergence")  # and with it Matplotlib, while the solve runs
     pickle.dump(_png(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
     sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Write a strategy as CSV or JSON. docs/files.md describes both."""
+"""Write a strategy as CSV or JSON."""
 
 from __future__ import annotations
 
@@ -16,13 +16,11 @@ from dudo._opponents.kinds import Policy, game_for
 from dudo._policy.strategy import Strategy, row_count
 from dudo._policy.table import hand_text
 from dudo._storage.atomic import atomic_write
-from dudo._storage.strategy_csv import COLUMNS
-from dudo._storage.strategy_json import FORMAT, VERSION
+from dudo._storage.strategy_files import COLUMNS, FORMAT, VERSION
 from dudo._storage.strategy_rows import ANYWHERE
 
-STRATEGY_FILES = ("strategy.csv", "strategy.json", "strategy-top.csv", "strategy-top.json")
-_MOST_ROWS = 20_000_000
-_ROWS_AT_ONCE = 50_000
+_MOST_ROWS = 20_000_000  # about 1 GB of text
+_ROWS_AT_ONCE = 50_000  # More are formatted a little faster, in more memory.
 
 
 def write_strategy(strategy: Policy, path: str | Path, *, game: Game | None = None) -> None:
@@ -35,11 +33,10 @@ def write_strategy(strategy: Policy, path: str | Path, *, game: Game | None = No
     writer = _WRITERS.get(Path(path).suffix.lower())
     if writer is None:
         raise DudoError(f"cannot tell what format {path} should have: end its name in .csv or .json")
-    strategy = tabulate(game, strategy, alone=True)
-    rows = row_count(strategy)
-    if rows > _MOST_ROWS:
+    tabulated = tabulate(game, strategy, alone=True)
+    if (rows := row_count(tabulated)) > _MOST_ROWS:
         raise DudoError(f"this strategy has up to {rows:,} rows, past the limit of {_MOST_ROWS:,}: use solution.save")
-    writer(list_whole(strategy), Path(path))
+    writer(list_whole(tabulated), Path(path))
 
 
 def write_strategy_files(strategy: Strategy, folder: Path) -> bool:

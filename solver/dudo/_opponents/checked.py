@@ -13,8 +13,8 @@ from dudo._game.moves import CALL, Move
 from dudo._game.notation import History
 from dudo._policy.table import Table
 
-SUM_TOLERANCE = 1e-5
-_ROUNDING = 1e-14
+SUM_TOLERANCE = 1e-5  # how far from 1 a hand's probabilities may sum: enough for a network's float32
+_ROUNDING = 1e-14  # A sum this near 1 is left alone, so that a sound table is passed on to the last digit.
 Bids = tuple[Move, ...]
 
 
@@ -101,8 +101,9 @@ class CheckedPolicy:
                 f"the policy {self.name} failed {describe_turn(history)}, with {describe_failure(error)}"
             ) from error
         try:
-            only_calls = state and self._only_calls(seat, table)
-            return (self._calls[seat], True) if only_calls else self._read(seat, state, table, reach)
+            if state and self._only_calls(seat, table):
+                return self._calls[seat], True
+            return read_play(self.game, seat, state, table, reach)
         except DudoError as error:
             raise PolicyError(f"in the table of the policy {self.name} {describe_turn(history)}: {error}") from None
 
@@ -117,39 +118,6 @@ class CheckedPolicy:
             and table.probabilities.tobytes() == self._ones[seat]
         )
 
-    def _read(self, seat: int, state: int, table: Any, reach: np.ndarray | None) -> tuple[Play, bool]:
-        """The table as a `Play`, and whether every hand had a sound row."""
-        hands = self._hands[seat]
-        names, given = _in_order(self.game, seat, table)
-        present = np.ones(len(hands), np.bool_) if reach is None else reach > 0
-        sums = given.sum(axis=1)
-        sound = (np.abs(sums - 1) <= SUM_TOLERANCE) & (given >= 0).all(axis=1)
-        if (wrong := present & ~sound).any():
-            hand = int(wrong.argmax())
-            raise DudoError(
-                f"the probabilities for the hand {hands[hand]} must be zero or more and sum to 1, "
-                f"but sum to {sums[hand]:g}" + (" with a negative one" if (given[hand] < 0).any() else "")
-            )
-        columns: dict[int, int] = {}
-        for column in np.flatnonzero(given[sound].any(axis=0)).tolist():
-            try:
-                move = move_id(self.game, state, names[column])
-            except DudoError as error:
-                if (wrong := present & (given[:, column] > 0)).any():
-                    raise DudoError(f"the hand {hands[int(wrong.argmax())]} makes an illegal move: {error}") from None
-                sound &= given[:, column] == 0
-                continue
-            if columns.setdefault(move, column) != column:
-                raise DudoError(f"the move {names[column]} is listed twice")
-        if not columns:
-            return Play((bidding_of(self.game).legal(state)[-1],), self._calls[seat].shares), False
-        moves = tuple(sorted(columns))
-        shares = given.T[[columns[move] for move in moves]]
-        shares[:, ~sound] = 1.0
-        totals = shares.sum(axis=0)
-        totals[np.abs(totals - 1) < _ROUNDING] = 1.0  # so that a sound table is passed on to the last digit
-        return Play(moves, shares / totals), bool(sound.all())
-
     def _own_reach(self, ids: list[int]) -> np.ndarray:
         """`[hand]`: the chance that the seat to move made its part of a history."""
         bidding, seats, state = bidding_of(self.game), self.game.seats, 0
@@ -160,6 +128,40 @@ class CheckedPolicy:
                 reach = reach * (play.shares[play.moves.index(bid)] if bid in play.moves else 0.0)
             state = bidding.next_state.item(state, bid)
         return reach
+
+
+def read_play(game: Game, seat: int, state: int, table: Any, reach: np.ndarray | None) -> tuple[Play, bool]:
+    """A user's table as a `Play`, and whether every hand had a sound row. The hands with `reach` must have one."""
+    hands = deal_of(game, seat).hands
+    names, given = _in_order(game, seat, table)
+    present = np.ones(len(hands), np.bool_) if reach is None else reach > 0
+    sums = given.sum(axis=1)
+    sound = (np.abs(sums - 1) <= SUM_TOLERANCE) & (given >= 0).all(axis=1)
+    if (wrong := present & ~sound).any():
+        hand = int(wrong.argmax())
+        raise DudoError(
+            f"the probabilities for the hand {hands[hand]} must be zero or more and sum to 1, "
+            f"but sum to {sums[hand]:g}" + (" with a negative one" if (given[hand] < 0).any() else "")
+        )
+    columns: dict[int, int] = {}
+    for column in np.flatnonzero(given[sound].any(axis=0)).tolist():
+        try:
+            move = move_id(game, state, names[column])
+        except DudoError as error:
+            if (wrong := present & (given[:, column] > 0)).any():
+                raise DudoError(f"the hand {hands[int(wrong.argmax())]} makes an illegal move: {error}") from None
+            sound &= given[:, column] == 0
+            continue
+        if columns.setdefault(move, column) != column:
+            raise DudoError(f"the move {names[column]} is listed twice")
+    if not columns:
+        return Play((bidding_of(game).legal(state)[-1],), np.ones((1, len(hands)))), False
+    moves = tuple(sorted(columns))
+    shares = given.T[[columns[move] for move in moves]]
+    shares[:, ~sound] = 1.0
+    totals = shares.sum(axis=0)
+    totals[np.abs(totals - 1) < _ROUNDING] = 1.0
+    return Play(moves, shares / totals), bool(sound.all())
 
 
 def _in_order(game: Game, seat: int, table: Any) -> tuple[list[Any], np.ndarray]:
@@ -174,9 +176,9 @@ def _in_order(game: Game, seat: int, table: Any) -> tuple[list[Any], np.ndarray]
         raise DudoError(f"{shape[0]} hands and {shape[1]} moves, but probabilities of shape {given.shape}")
     if listed is hands or (all(type(hand) is tuple for hand in listed) and tuple(listed) == hands):
         return names, given
-    order = [hand_index(game, seat, hand) for hand in listed]
-    if len(set(order)) < len(order):
-        raise DudoError("a hand is listed twice")
+    order = np.array([hand_index(game, seat, hand) for hand in listed], np.int64)
+    if (times := np.bincount(order, minlength=len(hands))).max() > 1:
+        raise DudoError(f"the hand {hands[times.argmax()]} is listed twice")
     ordered = np.zeros((len(hands), len(names)))
     ordered[order] = given
     return names, ordered

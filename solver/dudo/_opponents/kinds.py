@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
+import os
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from dudo._errors import DudoError
 from dudo._game.game import Game
@@ -13,8 +16,37 @@ from dudo._opponents.function import FunctionPolicy
 from dudo._opponents.style import Style, parse_style, person_at
 from dudo._policy.strategy import Strategy
 
-# Any of the kinds that `as_policy` takes. Most are told by their methods, which a type checker cannot follow.
-Policy: TypeAlias = Any
+
+class _HasTable(Protocol):
+    def table(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+class _OpenSpielPolicy(Protocol):
+    def action_probabilities(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+class _HasStrategy(Protocol):
+    @property
+    def strategy(self) -> Any: ...
+
+
+class _HasAverage(Protocol):
+    @property
+    def average(self) -> Strategy: ...
+
+
+_Result: TypeAlias = _HasStrategy | _HasAverage
+_OnePolicy: TypeAlias = _HasTable | Callable[..., Any] | _OpenSpielPolicy | _Result | Style | str | os.PathLike[str]
+Policy: TypeAlias = _OnePolicy | Sequence[_OnePolicy]
+"""A way of playing, in any of these forms, or a list with one for each seat.
+
+- An object with `table(history)`, such as a `Strategy` or an `Advisor`.
+- A function `(game, hand, history, rng)` that returns a move or `{move: probability}`.
+- A `Style`, or the name of a style or of a baseline.
+- An OpenSpiel policy.
+- A result that holds a strategy, such as a `Solution`, a `Solver` or a `Match`.
+- The path of a saved strategy, where a function says so.
+"""
 
 
 class Exported:
@@ -23,13 +55,8 @@ class Exported:
     exported: CheckedPolicy
 
 
-def as_policy(game: Game, policy: Policy, also: tuple[str, ...] = ()) -> CheckedPolicy:
-    """Any kind of policy as an object with a checked `table(history)`.
-
-    The kinds are: an object with `table(history)`; a function `(game, hand, history, rng)`; a `Style`; the name of a
-    style or of a baseline; an OpenSpiel policy; and a result that holds a strategy, such as a `Solution`, a `Solver`
-    or a `Match`. An unknown name's error also lists the names `also`.
-    """
+def as_policy(game: Game, policy: object, also: tuple[str, ...] = ()) -> CheckedPolicy:
+    """One `Policy` as an object with a checked `table(history)`. An unknown name's error lists `also` too."""
     name, source = name_of(policy), _held(policy)
     if isinstance(source, str):
         source = Baseline(game, source) if source in BASELINES else parse_style(source, (*also, *BASELINES))
@@ -49,12 +76,14 @@ def as_policy(game: Game, policy: Policy, also: tuple[str, ...] = ()) -> Checked
             "a policy is a strategy, an object with a table(history) method, a function (game, hand, history, rng), "
             f"a dudo.Style or the name of one, not a {type(policy).__name__}"
         )
+    if is_told_game(source):
+        return CheckedPolicy(game, source, name, partial(_ask_with_game, source, game))
     if (made_for := game_of(source)) not in (None, game):
         raise DudoError(f"the strategy was made for {made_for!r}, not for {game!r}")
     return source if isinstance(source, CheckedPolicy) else CheckedPolicy(game, source, name, partial(_ask, source))
 
 
-def by_seat(game: Game, policies: Policy, also: tuple[str, ...] = ()) -> list[CheckedPolicy]:
+def by_seat(game: Game, policies: object, also: tuple[str, ...] = ()) -> list[CheckedPolicy]:
     """A policy for each seat, from one for all of them or a list with one for each."""
     if not isinstance(policies, list | tuple):
         return [as_policy(game, policies, also)] * game.seats
@@ -63,7 +92,7 @@ def by_seat(game: Game, policies: Policy, also: tuple[str, ...] = ()) -> list[Ch
     return [as_policy(game, policy, also) for policy in policies]
 
 
-def game_of(policy: Policy) -> Game | None:
+def game_of(policy: object) -> Game | None:
     """The game that a policy says it was made for."""
     if isinstance(policy, list | tuple):
         return next(filter(None, map(game_of, policy)), None)
@@ -71,7 +100,7 @@ def game_of(policy: Policy) -> Game | None:
     return game if isinstance(game, Game) else None
 
 
-def game_for(policy: Policy, game: Game | None) -> Game:
+def game_for(policy: object, game: Game | None) -> Game:
     """The `game=` argument of a function that can usually do without it."""
     game = game_of(policy) if game is None else game
     if not isinstance(game, Game):
@@ -82,7 +111,7 @@ def game_for(policy: Policy, game: Game | None) -> Game:
     return game
 
 
-def name_of(policy: Policy) -> str:
+def name_of(policy: object) -> str:
     """What messages and results call a policy."""
     if isinstance(policy, str | Style):
         return str(policy)
@@ -91,21 +120,33 @@ def name_of(policy: Policy) -> str:
     return str(getattr(policy, "__name__", type(policy).__name__))
 
 
-def is_function(policy: Policy) -> bool:
+def is_function(policy: object) -> bool:
     """Whether it is a function of `(game, hand, history, rng)`. An OpenSpiel policy is a function of a state."""
     return callable(policy) and not hasattr(policy, "action_probabilities")
 
 
-def is_match(policy: Policy) -> bool:
+def is_match(policy: object) -> bool:
     """Whether it has a strategy for each table, as a `Match` has."""
     return callable(getattr(policy, "strategy", None)) and not callable(policy) and not _has_table(policy)
 
 
-def _has_table(policy: Policy) -> bool:
+def is_told_game(policy: Any) -> bool:
+    """Whether its `table` takes the round's `game`, so that it can play any round."""
+    return _has_table(policy) and "game" in _parameters(policy.table)
+
+
+def _parameters(function: Callable[..., Any]) -> list[str]:
+    try:
+        return list(inspect.signature(function).parameters)
+    except ValueError:  # Compiled code may state none.
+        return []
+
+
+def _has_table(policy: object) -> bool:
     return callable(getattr(policy, "table", None))
 
 
-def _held(policy: Policy) -> Policy:
+def _held(policy: object) -> Any:
     """The policy inside a result, or else the argument itself."""
     if isinstance(policy, Exported):
         return policy.exported
@@ -118,3 +159,9 @@ def _held(policy: Policy) -> Policy:
 
 def _ask(source: Any, history: Bids, reach: object) -> Any:
     return source.table(list(history))
+
+
+def _ask_with_game(source: Any, game: Game, history: Bids, reach: object) -> Any:
+    if _parameters(source.table)[0] == "game":
+        return source.table(game, list(history))
+    return source.table(list(history), game=game)

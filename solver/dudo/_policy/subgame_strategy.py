@@ -8,12 +8,35 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dudo._game.game import Game, bidding_of, deal_of, hand_index, trace
+from dudo._game.game import Game, bidding_of, hand_index, trace
 from dudo._game.moves import Move
 from dudo._policy.automaton import Bids, Decision
 from dudo._policy.strategy import Strategy
 from dudo._policy.table import Mix, Table
 from dudo._policy.tree import NONE, PolicyTree
+
+
+def free_hands(lock: Decision) -> np.ndarray:
+    """`[hand]`: whether the lock leaves it free. Such a hand has a probability of zero for every move."""
+    return np.asarray(~lock[1].any(axis=0))
+
+
+def with_lock(lock: Decision, moves: Sequence[int], shares: np.ndarray) -> tuple[tuple[int, ...], np.ndarray]:
+    """Move ids and their `shares` `[move, hand]`, with the locked hands' play in place of their own."""
+    rows = np.zeros((max(*lock[0], *moves) + 1, shares.shape[1]))
+    rows[list(moves)] = shares * free_hands(lock)
+    rows[list(lock[0])] += lock[1]
+    played = np.flatnonzero(rows.any(axis=1))
+    return tuple(played.tolist()), rows[played]
+
+
+def table_with_lock(game: Game, table: Table, lock: Decision | None) -> Table:
+    """`with_lock` for a table, which stays as it is where there is no lock."""
+    if lock is None:
+        return table
+    bidding = bidding_of(game)
+    moves, shares = with_lock(lock, [bidding.ids[move] for move in table.moves], table.probabilities.T)
+    return replace(table, moves=tuple(bidding.moves[move] for move in moves), probabilities=shares.T)
 
 
 class Givens(NamedTuple):
@@ -24,9 +47,18 @@ class Givens(NamedTuple):
     locks: Mapping[Bids, Decision]
 
     def lock_table(self, game: Game, bids: Bids) -> Table:
-        moves, shares = self.locks[bids]
+        """The locked hands alone."""
+        (moves, shares), hands = self.locks[bids], game.hands(len(bids) % game.seats)
+        rows = np.flatnonzero(~free_hands(self.locks[bids]))
         names = tuple(bidding_of(game).moves[move] for move in moves)
-        return Table(deal_of(game, len(bids) % game.seats).hands, names, shares.T.copy())
+        return Table(tuple(hands[row] for row in rows), names, shares.T[rows])
+
+    def locks_from_opening(self, game: Game) -> dict[Bids, Decision]:
+        """The locks, and one more for each bid of the start, which every hand makes."""
+        locks = dict(self.locks)
+        for turn, bid in enumerate(self.start):
+            locks[self.start[:turn]] = (bid,), np.ones((1, len(game.hands(turn % game.seats))))
+        return locks
 
     def pack(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """A JSON-safe description, and the members of a file."""
@@ -55,17 +87,15 @@ class SubgameStrategy(Strategy):
     def table(self, history: Iterable[Move | str] | str = ()) -> Table:
         bids = tuple(trace(self.game, history)[0])
         table = super().table([bidding_of(self.game).moves[bid] for bid in bids])
-        if bids not in self._givens.locks:
-            return table
-        return replace(self._givens.lock_table(self.game, bids), reached=table.reached)
+        return table_with_lock(self.game, table, self._givens.locks.get(bids))
 
     def probabilities(self, hand: Sequence[int] | str, history: Iterable[Move | str] | str = ()) -> Mix:
         bids = [bidding_of(self.game).moves[bid] for bid in trace(self.game, history)[0]]
         table, row = self.table(bids), hand_index(self.game, len(bids) % self.game.seats, hand)
         return dict(zip(table.moves, table.probabilities[row].tolist(), strict=True))
 
-    def locked_histories(self, seat: int) -> list[Bids]:
-        return [bids for bids in self._givens.locks if len(bids) % self.game.seats == seat]
+    def locks_of(self, seat: int) -> dict[Bids, Decision]:
+        return {bids: lock for bids, lock in self._givens.locks.items() if len(bids) % self.game.seats == seat}
 
     def _prior(self, seat: int) -> np.ndarray:
         return super()._prior(seat) if self._givens.ranges is None else self._givens.ranges[seat]

@@ -11,9 +11,11 @@ import numpy as np
 from dudo._engine.best_response import BestResponder
 from dudo._policy.action_values import ActionValues
 from dudo._policy.runs import run_numbers, run_starts, runs
-from dudo._policy.solution import Solution
+from dudo._policy.solution import Solution, action_values_of, payoffs_of
+from dudo._policy.strategy import trees_of
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.best_play import with_best_play
+from dudo._solve.result import measured
 from dudo._solve.rounding import round_policy
 from dudo._solve.subgame import Subgame
 from dudo._storage.compact import PackedSeat, write_compact
@@ -23,7 +25,7 @@ from dudo._storage.rounded_values import chances, pack_values
 TOLERANCE = 0.03  # the share by which rounding may raise the exploitability,
 LEAST_ALLOWED = 1e-6  # or by this much, if that is more
 _LOTS_IN_ALLOWED = 8  # The first try's lot is this much smaller than the allowed rise. It is often small enough.
-_FINER = 1.6  # from one try to the next
+_FINER = 1.6  # from one try to the next: a larger step takes fewer tries, and may give a larger file
 _LEAST_SCALE, _MOST_SCALE = 1 << 10, 1 << 24  # float32 holds no finer lots
 # Move values take more space than the play does, so only the likeliest decisions keep theirs.
 _MOST_VALUE_ROWS, _LEAST_CHANCE = 4000, 1e-5
@@ -38,27 +40,21 @@ class _RoundedSeat(NamedTuple):
 
 def save_compact(solution: Solution, path: str | os.PathLike[str], tolerance: float = TOLERANCE) -> None:
     """Try ever finer lots until rounding raises the exploitability by at most the share `tolerance`."""
-    game, seats, subgame = solution.game, range(solution.game.seats), Subgame(solution.game, solution._payoffs)
+    game, seats, subgame = solution.game, range(solution.game.seats), Subgame(solution.game, payoffs_of(solution))
     allowed = max(tolerance * solution.exploitability, LEAST_ALLOWED)
     scale = max(round(_LOTS_IN_ALLOWED / allowed), _LEAST_SCALE)
     while True:
         rounded = [_round_seat(solution, seat, scale) for seat in seats]
         policies = [each.policy for each in rounded]
-        responder = BestResponder(subgame, policies)
-        values = tuple(responder.value(seat, False) for seat in seats)
-        gains = tuple(max(responder.value(seat, True) - values[seat], 0.0) for seat in seats)
-        exploitability = sum(gains) / len(gains)
-        if exploitability <= solution.exploitability + allowed or scale == _MOST_SCALE:
+        summary = measured(solution, BestResponder(subgame, policies))
+        if summary.exploitability <= solution.exploitability + allowed or scale == _MOST_SCALE:
             break
         scale = min(round(scale * _FINER), _MOST_SCALE)
 
-    target, error = solution.settings.get("target"), max(exploitability, LEAST_ALLOWED)
-    described = replace(
-        solution,
-        values=values,
-        gains=gains,
-        exploitability=exploitability,
-        converged=target is not None and exploitability <= target,
+    target, error = solution.settings.get("target"), max(summary.exploitability, LEAST_ALLOWED)
+    summary = replace(
+        summary,
+        converged=target is not None and summary.exploitability <= target,
         stopped="rounding" if solution.stopped == "exact" else solution.stopped,
         settings=solution.settings | {"before_rounding": solution.exploitability},
     )
@@ -67,11 +63,11 @@ def save_compact(solution: Solution, path: str | os.PathLike[str], tolerance: fl
         if game.seats == 2:
             listed = with_best_play(subgame, policies, seat, listed, _lines_to(policy, listed.nodes))
         packed.append(PackedSeat(parts | pack_values(game, seat, policy, listed, error), layout, len(listed.values)))
-    write_compact(path, described, packed)
+    write_compact(path, summary, packed)
 
 
 def _round_seat(solution: Solution, seat: int, scale: int) -> _RoundedSeat:
-    game, old, stored = solution.game, solution.strategy._policies[seat], solution._action_values[seat]
+    game, old, stored = solution.game, trees_of(solution.strategy)[seat], action_values_of(solution)[seat]
     chance = chances(game, old, stored).prod(axis=0)
     order = np.argsort(-chance, kind="stable")
     fits = np.cumsum(np.diff(old.first)[stored.nodes[order]]) <= _MOST_VALUE_ROWS

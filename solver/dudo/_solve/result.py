@@ -9,7 +9,7 @@ import numpy as np
 
 from dudo._engine.best_response import BestResponder
 from dudo._policy.curve import Curve
-from dudo._policy.solution import Solution
+from dudo._policy.solution import Solution, givens_of, payoffs_of
 from dudo._policy.subgame_strategy import Givens, from_opening, strategy_of
 from dudo._policy.tree import PolicyTree
 from dudo._solve.action_values import action_values_for
@@ -65,15 +65,16 @@ def solution_of(driver: Driver, limits: Limits, stopped: str, givens: Givens | N
 
 def with_policies(solution: Solution, policies: Sequence[PolicyTree]) -> Solution:
     """A solution with another strategy in its place, measured by exact best responses."""
-    subgame, seats = subgame_to_measure(solution.game, solution._payoffs, solution._givens), range(solution.game.seats)
+    game, givens = solution.game, givens_of(solution)
+    subgame = subgame_to_measure(game, payoffs_of(solution), givens)
     responder = BestResponder(subgame, policies)
+    strategy, action_values = strategy_of(game, policies, givens), action_values_for(subgame, responder)
+    return replace(measured(solution, responder), strategy=strategy, _action_values=action_values)
+
+
+def measured(solution: Solution, responder: BestResponder) -> Solution:
+    """The solution with the values, gains and exploitability of the responder's policies."""
+    seats = range(solution.game.seats)
     values = tuple(responder.value(seat, False) for seat in seats)
     gains = tuple(max(responder.value(seat, True) - values[seat], 0.0) for seat in seats)
-    return replace(
-        solution,
-        strategy=strategy_of(solution.game, policies, solution._givens),
-        values=values,
-        gains=gains,
-        exploitability=sum(gains) / len(gains),
-        _action_values=action_values_for(subgame, responder),
-    )
+    return replace(solution, values=values, gains=gains, exploitability=sum(gains) / len(gains))

@@ -30,11 +30,12 @@ FORMAT = "dudo-solver"
 VERSION = 1
 
 _HEADER = "header"
-_MAP_FROM_BYTES = 1 << 14
+_MAP_FROM_BYTES = 1 << 14  # A smaller array is read sooner than it is mapped.
 # Windows cannot replace a mapped file, so there only one that may not fit in memory is mapped.
 _WINDOWS_MAPS_FROM = 1 << 30
-_CHECK_BYTES = 1 << 18
-_ALIGNMENT = 64
+_MOST_INFLATED_BYTES = 500_000_000  # of members that another tool has compressed, and that cannot be mapped
+_CHECK_BYTES = 1 << 18  # read at a time, to compare a checksum
+_ALIGNMENT = 64  # of a mapped array, for the kernels' vectors
 _ZIP_MAGIC = b"PK\x03\x04"
 _ZIP_ENTRY = struct.Struct("<26xHH")  # what precedes a member, ending in the lengths of its name and extra field
 _ZIP64_FIELD_BYTES = 20
@@ -144,6 +145,9 @@ def _read(
     if not _ZIP_MAGIC.startswith(file.read(len(_ZIP_MAGIC))):
         raise _foreign(path)
     with refusing_damage(path), zipfile.ZipFile(file) as archive:
+        inflated = sum(each.file_size for each in archive.infolist() if each.compress_type != zipfile.ZIP_STORED)
+        if inflated > _MOST_INFLATED_BYTES:
+            raise DudoError(f"{path} would unpack to {inflated / 1e6:,.0f} MB: use the file as dudo saved it")
         header = _read_header(archive, path)
         if kind is not None and header["kind"] != kind:
             raise DudoError(f"{path} holds a {header['kind']}, not a {kind}")

@@ -18,15 +18,15 @@ from dudo._version import __version__
 
 ROUNDS = "rounds"
 SPOTS = "spots"
-MOST_BYTES = 500_000_000
+MOST_BYTES = 500_000_000  # More disk saves solving old rounds again.
 
 _VERSION = 2
 _DIGEST_LENGTH = 16
 _DIGEST = "[0-9a-f]" * _DIGEST_LENGTH
 _CHECKED = "checked"
 _ALWAYS_CHECK_BYTES = 4_000_000  # A smaller file takes only milliseconds.
-_MOST_CHECKED = 200
-_MOST_ENTRIES = 2000  # Each new entry lists them all.
+_MOST_CHECKED = 200  # files that are remembered as sound
+_MOST_ENTRIES = 2000  # Adding an entry lists them all, so more would slow it.
 _SILENT_SECONDS, _PATIENT_SECONDS = 2, 15  # of waiting for another process, before saying so and after
 
 Entry = TypeVar("Entry")

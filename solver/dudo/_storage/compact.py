@@ -16,6 +16,7 @@ from dudo._game.game import Game, game_from_dict
 from dudo._policy.action_values import ActionValues
 from dudo._policy.check import check_policy_tree
 from dudo._policy.solution import Solution
+from dudo._policy.strategy import trees_of
 from dudo._policy.tree import padded
 from dudo._storage.archive import Content, refusing_damage, write_archive
 from dudo._storage.lazy import Lazy, LazyStrategy
@@ -68,11 +69,11 @@ def unpack_compact(
             raise DudoError(
                 f"{name} would unpack to {needed / 1e6:,.0f} MB, but the memory limit is {memory / 1e6:,.0f} MB"
             )
-        packed = Lazy(name, [partial(PackedPolicy, game, seat, *each[:2]) for seat, each in enumerate(seats)])
-        values = Lazy(name, [partial(_action_values, game, seat, each, packed) for seat, each in enumerate(seats)])
+        packed = Lazy(name, partial(_policy, game, seats), range(game.seats))
+        values = Lazy(name, partial(_action_values, game, seats, packed), range(game.seats))
         solution = replace(unpack_summary(meta, arrays, LazyStrategy(game, name, packed)), _action_values=values)
         if check:
-            for seat, (policy, _) in enumerate(zip(solution.strategy._policies, values, strict=True)):
+            for seat, (policy, _) in enumerate(zip(trees_of(solution.strategy), values, strict=True)):
                 check_policy_tree(game, seat, policy)
     return solution
 
@@ -86,5 +87,9 @@ def _unpacked_bytes(game: Game, seat: int, packed: PackedSeat) -> int:
     return (nodes + edges) * _BYTES_PER_INDEX + 4 * (rows * widths[seat] + 2 * packed.value_rows * max(widths))
 
 
-def _action_values(game: Game, seat: int, stored: PackedSeat, packed: Sequence[PackedPolicy]) -> ActionValues:
-    return unpack_values(game, seat, stored.parts, stored.value_rows, packed[seat])
+def _policy(game: Game, seats: list[PackedSeat], seat: int) -> PackedPolicy:
+    return PackedPolicy(game, seat, seats[seat].parts, seats[seat].layout)
+
+
+def _action_values(game: Game, seats: list[PackedSeat], packed: Sequence[PackedPolicy], seat: int) -> ActionValues:
+    return unpack_values(game, seat, seats[seat].parts, seats[seat].value_rows, packed[seat])

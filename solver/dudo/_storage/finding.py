@@ -10,11 +10,10 @@ from pathlib import Path
 from dudo._errors import DudoError
 from dudo._game.game import Game, game_from_dict
 from dudo._storage.archive import read_archive
-from dudo._storage.strategy_json import read_strategy_document
-from dudo._storage.strategy_rows import partial_file_error
+from dudo._storage.strategy_files import is_json, partial_file_error, read_strategy_document
 
 SOLUTION_FILE, MATCH_FILE = "solution.npz", "match.npz"
-_STRATEGY_FILES = ("strategy.json", "strategy.csv", "strategy-top.json", "strategy-top.csv")
+STRATEGY_FILES = ("strategy.csv", "strategy.json", "strategy-top.csv", "strategy-top.json")
 _SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".ods")  # The CSV reader says what a workbook is.
 
 
@@ -24,7 +23,7 @@ def saved_file(path: str | os.PathLike[str]) -> Path:
         raise DudoError(f"expected the path of a saved file or an output folder, not a {type(path).__name__}")
     path = Path(os.path.expanduser(path))
     if os.path.isdir(path):
-        found = [path / name for name in (SOLUTION_FILE, MATCH_FILE, *_STRATEGY_FILES) if (path / name).exists()]
+        found = [path / name for name in (SOLUTION_FILE, MATCH_FILE, *STRATEGY_FILES) if (path / name).exists()]
         if not found:
             raise DudoError(f"{path} holds no {SOLUTION_FILE} or {MATCH_FILE}: `dudo solve --out {path}` writes one")
         if path / MATCH_FILE in found[1:]:
@@ -33,10 +32,6 @@ def saved_file(path: str | os.PathLike[str]) -> Path:
     if path.name.lower().startswith("strategy-top") and is_csv(path) and path.exists():
         raise partial_file_error(path)  # Only the JSON says so itself.
     return path
-
-
-def is_json(path: Path) -> bool:
-    return path.suffix.lower() == ".json"
 
 
 def is_archive(path: Path) -> bool:

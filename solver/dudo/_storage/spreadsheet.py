@@ -12,27 +12,30 @@ from itertools import islice
 from pathlib import Path
 
 from dudo._errors import DudoError
+from dudo._game.text_file import find_encoding
 from dudo._storage.atomic import explain
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 100  # How far down the file the header may be.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # The last is Excel's plain "CSV" in much of the world.
 _SAMPLE_BYTES = 1 << 22  # The encoding is judged by this much.
 _MOST_BYTES = 2_000_000_000  # The longest strategy that dudo writes is shorter.
-_LONGEST_LINE = 1_000_000
+_LONGEST_LINE = 1_000_000  # so that a file with no line ends is not read whole
+
+Row = tuple[int, list[str]]
 
 
-def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+def read_columns(path: str | Path, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
     """Yield the line number, and the cells under `names`, of each row that is not blank.
 
     The header is the first line that has every name, in any order or letter case. It also settles the delimiter.
+    Where it lacks one of the `optional` names, those cells are empty.
     """
-    lines = _read_lines(path)
-    header_line, delimiter, header = _find_header(path, lines, names)
+    lines, needed = _read_lines(path), [name for name in names if name not in optional]
+    header_line, delimiter, header = _find_header(path, lines, needed)
     for name in names:
         if header.count(name) > 1:
             raise line_error(path, header_line, f"two columns are named {name!r}")
-    columns = [header.index(name) for name in names]
+    columns, key = [header.index(name) if name in header else len(header) for name in names], names.index(needed[0])
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
@@ -40,9 +43,9 @@ def read_columns(path: str | Path, names: Sequence[str]) -> Iterator[tuple[int, 
             if len(row) > len(header) and "".join(row[len(header) :]).strip():
                 problem = f"more cells than the header has; put a cell that holds {delimiter!r} in quotes"
                 raise line_error(path, line, problem)
-            row += [""] * (len(header) - len(row))
+            row += [""] * (len(header) + 1 - len(row))
             cells = [row[column].strip() for column in columns]
-            if any(cells) and cells[0].lower() != names[0]:  # Joined files repeat the header.
+            if any(cells) and cells[key].lower() != names[key]:  # Joined files repeat the header.
                 yield line, cells
     except csv.Error as error:
         raise line_error(path, header_line + reader.line_num, str(error)) from None
@@ -66,8 +69,6 @@ def line_error(path: str | Path, line: int, problem: object) -> DudoError:
 
 def _read_lines(path: str | Path) -> Iterator[str]:
     """The file's lines as text, read as they are asked for."""
-    from charset_normalizer import from_bytes  # slow to import
-
     try:
         with open(path, "rb", buffering=_SAMPLE_BYTES) as file:
             if os.fstat(file.fileno()).st_size > _MOST_BYTES:
@@ -78,16 +79,7 @@ def _read_lines(path: str | Path) -> Iterator[str]:
             end = len(sample)
             while len(sample) == _SAMPLE_BYTES and end and sample[end - 1] > 127:
                 end -= 2  # A sample must not end inside a character.
-            # With one byte to judge the language by, the first encoding that can decode the sample is taken.
-            match = from_bytes(
-                sample[:end],
-                steps=1,
-                chunk_size=1,
-                threshold=math.inf,
-                cp_isolation=_ENCODINGS,
-                preemptive_behaviour=False,
-            ).best()
-            text = io.TextIOWrapper(file, match.encoding if match else "utf_8", errors="replace", newline="")
+            text = io.TextIOWrapper(file, find_encoding(sample[:end]), errors="replace", newline="")
             for number, line in enumerate(iter(partial(text.readline, _LONGEST_LINE + 1), ""), 1):
                 if len(line) > _LONGEST_LINE:
                     raise line_error(path, number, f"a line may have up to {_LONGEST_LINE:,} characters")

@@ -1,4 +1,4 @@
-"""The numbers of several convergence curves, as CSV, Markdown or LaTeX."""
+"""The numbers of convergence curves: one curve as CSV and back, and several as CSV, Markdown or LaTeX."""
 
 from __future__ import annotations
 
@@ -6,14 +6,39 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from dudo._errors import DudoError
 from dudo._export.cells import literal_markdown, safe_cell
 from dudo._policy.curve import Curve
 from dudo._storage.atomic import atomic_write
+from dudo._storage.spreadsheet import line_error, read_columns, read_number
 
+CURVE_FILE = "convergence.csv"
+_COLUMNS = ("iterations", "seconds", "exploitability")
 _STYLES = {".csv": "csv", ".md": "pipe", ".tex": "latex"}  # but for the first, as `tabulate` names them
 
 Row = list[str | int | float | None]
+
+
+def write_curve(curve: Curve, path: str | Path) -> None:
+    with atomic_write(path) as file:
+        file.write(",".join(_COLUMNS) + "\n")
+        for iterations, seconds, figure in zip(curve.iterations, curve.seconds, curve.exploitability, strict=True):
+            file.write(f"{int(iterations)},{seconds:.6g},{float(figure)!r}\n")
+
+
+def read_curve(path: str | Path) -> Curve:
+    points = []
+    for line, cells in read_columns(path, _COLUMNS):
+        try:
+            points.append([read_number(cell, name) for cell, name in zip(cells, _COLUMNS, strict=True)])
+        except DudoError as error:
+            raise line_error(path, line, error) from None
+    if not points:
+        raise DudoError(f"{path} has no rows under its header")
+    iterations, seconds, exploitability = np.array(points).T
+    return Curve(iterations.astype(np.int64), seconds, exploitability)
 
 
 def table_style(path: str | Path) -> str:
@@ -26,7 +51,7 @@ def table_style(path: str | Path) -> str:
 def every_point(labels: Sequence[str], curves: Sequence[Curve]) -> list[Row]:
     """A header, and a row for each measurement of each curve."""
     points = [[label, *row.values()] for label, curve in zip(labels, curves, strict=True) for row in curve.rows()]
-    return [["curve", "iterations", "seconds", "exploitability"], *points]
+    return [["curve", *_COLUMNS], *points]
 
 
 def at_iterations(labels: Sequence[str], curves: Sequence[Curve], iterations: Sequence[int]) -> list[Row]:
