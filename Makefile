@@ -4,20 +4,22 @@ VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
 
-.PHONY: help demo serve test test-oldest lint api tablebase results bench bench-scale
+.PHONY: help demo serve test test-quick test-oldest lint api tablebase results bench bench-scale figures
 
 help:
 	@echo "make demo         solve small games, one exactly, show move tables, and save strategies and plots"
 	@echo "make serve        start the web app (OPTIONS=... for dudo serve's options)"
-	@echo "make test         run the tests"
-	@echo "make test-oldest  solve a game with the oldest Numba that is supported"
-	@echo "make lint         run ruff, import-linter and mypy"
-	@echo "make api          write docs/api.md from the docstrings"
+	@echo "make test         run all the tests"
+	@echo "make test-quick   run those that are not marked slow"
+	@echo "make test-oldest  solve each kind of game with the oldest Numba that is supported"
+	@echo "make lint         run ruff, import-linter and mypy, and lint the page's scripts"
+	@echo "make api          write docs/api.md and docs/commands.md from the docstrings and the options"
 	@echo "make tablebase    solve and pack the shipped tables, which takes hours (OPTIONS=--help)"
-	@echo "make results      write docs/results.md and its pictures from the tablebase"
+	@echo "make results      write docs/results.md, its pictures and the README's headline from the tablebase"
 	@echo "make bench        race OpenSpiel and LiteEFG, and time the commands (CASES=... for some only)"
 	@echo "make bench-scale  solve full-size tables and matches (CASES=... for some only)"
-	@echo "                  with CASES=--release, either also runs release 0.1.0, for ratios"
+	@echo "                  with CASES=--release, either also runs release 38e4f0d, for ratios"
+	@echo "make figures      write the stored benchmark results into the README, the manual and RESULTS.md"
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("dudo needs Python 3.11 or later: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
@@ -60,11 +62,15 @@ test: $(VENV)/.has-extra-dev
 	[ -n "$$browser" ] || echo "The browser tests DID NOT RUN: no chromium on PATH, and Playwright could not fetch one."; \
 	exit $$status
 
-# In an environment of its own, with its own compiled kernels.
+test-quick: $(VENV)/.has-extra-dev
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist worksteal -m "not slow"
+
+# In an environment of its own. The first run compiles the kernels, and the second loads them.
 test-oldest: | $(BIN)/python
 	$(BIN)/python -m venv $(VENV)/oldest
 	$(VENV)/oldest/bin/python -m pip install --quiet --disable-pip-version-check --no-compile "numba==0.61.0" --editable .
-	NUMBA_CACHE_DIR=$(VENV)/oldest/kernels $(VENV)/oldest/bin/python tests/oldest_numba.py
+	NUMBA_CACHE_DIR=$(VENV)/oldest/kernels $(VENV)/oldest/bin/python tests/each_kind_of_solve.py
+	NUMBA_CACHE_DIR=$(VENV)/oldest/kernels $(VENV)/oldest/bin/python tests/each_kind_of_solve.py
 
 lint: $(VENV)/.has-extra-dev
 	$(BIN)/ruff check .
@@ -72,7 +78,7 @@ lint: $(VENV)/.has-extra-dev
 	$(BIN)/mypy
 
 api: $(VENV)/.has-extra-dev
-	$(BIN)/python docs/write_api.py
+	$(BIN)/python docs/write_reference.py
 
 tablebase: $(VENV)/.has-package
 	$(BIN)/python scripts/build_tablebase.py $(OPTIONS)
@@ -86,3 +92,6 @@ bench: $(VENV)/.has-extra-bench
 
 bench-scale: $(VENV)/.has-package
 	$(BIN)/python -m benchmarks scale $(CASES)
+
+figures: $(VENV)/.has-package
+	$(BIN)/python -m benchmarks speed --redraw

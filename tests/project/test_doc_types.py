@@ -3,9 +3,11 @@
 import subprocess
 import sys
 
+import pytest
 from test_docs import PAGES, ROOT, blocks_of
 
 
+@pytest.mark.slow
 def test_the_docs_examples_pass_mypy(tmp_path):
     scripts = {"wrong": "import dudo\ndudo.Game((1, 1)).no_such_name"}
     for number, page in enumerate(PAGES):

@@ -9,6 +9,7 @@ import pytest
 import dudo
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

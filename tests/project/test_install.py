@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ import pytest
 import dudo
 
 CHECKOUT = Path(__file__).parents[2]
+pytestmark = pytest.mark.slow
 
 
 def run(*command, **options):
@@ -31,24 +33,29 @@ def source(tmp_path):
     return copy
 
 
+def files_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.glob("dudo/**/*") if path.is_file()}
+
+
 def install(requirement, site):
     options = ["--no-deps", "--no-build-isolation", "--no-compile", "--disable-pip-version-check"]
     run(sys.executable, "-m", "pip", "install", *options, "--target", site, requirement)
 
 
-def check_that_it_solves(site, folder, **variables):
+def run_installed(site, folder, *command, **variables):
     env = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
-    env |= {"PYTHONPATH": str(site), **variables}
-    where = run(sys.executable, "-c", "import dudo; print(dudo.__file__)", env=env, cwd=folder)
-    assert Path(where.strip()).is_relative_to(site)
-    arguments = ["solve", "--dice", "1,1", "--faces", "3", "--target", "1e-3", "--out", "result", "--json"]
-    assert json.loads(run(site / "bin" / "dudo", *arguments, env=env, cwd=folder))["exploitability"] <= 1e-3
-    assert (folder / "result" / "convergence.png").exists()
-    assert len(json.loads(run(site / "bin" / "dudo", "tablebase", "--json", env=env, cwd=folder))["tables"]) == 50
+    return run(*command, env=env | {"PYTHONPATH": str(site), **variables}, cwd=folder)
+
+
+def check_the_tablebase(installed, site):
+    assert Path(installed(sys.executable, "-c", "import dudo; print(dudo.__file__)").strip()).is_relative_to(site)
+    assert len(json.loads(installed(site / "bin" / "dudo", "tablebase", "--json"))["tables"]) == 50
+    advice = json.loads(installed(site / "bin" / "dudo", "advise", "--dice", "5,5", "--hand", "13356", "--json"))
+    assert advice["exploitability"] == dudo.tablebase(dudo.Game((5, 5))).exploitability
 
 
 def test_a_wheel_is_complete_and_solves_from_a_read_only_install(source, tmp_path):
-    files = {path.relative_to(source / "solver").as_posix() for path in source.glob("solver/**/*") if path.is_file()}
+    files = files_in(source / "solver")
     run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path / "dist", source)
     (wheel,) = (tmp_path / "dist").iterdir()
     with zipfile.ZipFile(wheel) as archive:
@@ -62,11 +69,16 @@ def test_a_wheel_is_complete_and_solves_from_a_read_only_install(source, tmp_pat
     home = tmp_path / "home"
     home.touch()
     before = set(site.rglob("*"))
-    check_that_it_solves(site, tmp_path, HOME=str(home), XDG_CACHE_HOME=str(home / "cache"))
+    installed = partial(run_installed, site, tmp_path, HOME=str(home), XDG_CACHE_HOME=str(home / "cache"))
+    check_the_tablebase(installed, site)
+    installed(sys.executable, CHECKOUT / "tests" / "each_kind_of_solve.py")
+    arguments = ["solve", "--dice", "1,1", "--faces", "3", "--target", "1e-3", "--out", "result", "--json"]
+    assert json.loads(installed(site / "bin" / "dudo", *arguments))["exploitability"] <= 1e-3
+    assert (tmp_path / "result" / "convergence.png").exists()
     assert set(site.rglob("*")) == before
 
 
-def test_a_git_url_installs_and_solves(source, tmp_path):
+def test_a_git_url_installs_every_file_and_the_tablebase(source, tmp_path):
     git = ["git", "-C", source, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
     shutil.copy(CHECKOUT / ".gitignore", source)
     run(*git, "init")
@@ -74,14 +86,8 @@ def test_a_git_url_installs_and_solves(source, tmp_path):
     run(*git, "commit", "--no-gpg-sign", "--no-verify", "-m", "Copy the project")
     site = tmp_path / "site"
     install(f"git+{source.as_uri()}", site)
-
-    # The wheel's test covers compiling from cold. This one borrows the kernels.
-    dudo.solve(dudo.Game((1, 1), faces=3), target=1e-3)
-    kernels = Path(dudo.__file__).parent / "_engine" / "__pycache__"
-    if kernels.exists():
-        ignore = shutil.ignore_patterns("*.pyc", "*.tmp*")
-        shutil.copytree(kernels, site / "dudo" / "_engine" / "__pycache__", ignore=ignore)
-    check_that_it_solves(site, tmp_path)
+    assert files_in(source / "solver") <= files_in(site)  # These are the wheel's files, and that test solves with them.
+    check_the_tablebase(partial(run_installed, site, tmp_path), site)
 
 
 def test_importing_and_asking_for_help_load_nothing_heavy():

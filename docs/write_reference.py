@@ -1,30 +1,62 @@
-"""Write api.md from the docstrings of the public names. `make api` runs this."""
+"""Write api.md from the public names' docstrings, and commands.md from the commands' options: `make api`."""
 
 from __future__ import annotations
 
+import argparse
 import pkgutil
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 
 import griffe
 
 import dudo
+from dudo._cli.main import COMMANDS
 
-PAGE = Path(__file__).with_name("api.md")
+DOCS = Path(__file__).parent
 
 # The package makes every other class, so their constructors are not shown.
-BUILT_BY_USERS = {"Advisor", "Algorithm", "Curve", "Game", "Rules", "Solver", "Style", "Table"}
+BUILT_BY_USERS = {"Advisor", "Agent", "Algorithm", "Curve", "Game", "Referee", "Rules", "Solver", "Style", "Table"}
 
-HEAD = """\
+API_HEAD = """\
 # API reference
 
-`make api` writes this page from the docstrings. [Python](python.md) shows the same names in use, and the
-[glossary](glossary.md) explains the words.
+`make api` writes this page from the docstrings. The [tutorial](tutorial.md) shows the names in use, and explains the
+words. Anything that starts with an underscore may change. Bad input raises `dudo.DudoError`, a `ValueError`.
+"""
+
+COMMANDS_HEAD = """\
+# Command reference
+
+`make api` writes this page from what `dudo COMMAND --help` prints. `python -m dudo` is the same program.
+[Files and output](files.md) has the formats and the exit statuses.
 """
 
 
-def page() -> str:
-    package = griffe.load("dudo", search_paths=[PAGE.parents[1] / "solver"], allow_inspection=False)
+def pages() -> dict[Path, str]:
+    return {DOCS / "api.md": api_page(), DOCS / "commands.md": commands_page()}
+
+
+def commands_page() -> str:
+    index = _table(("command", "what it does"), [(f"[`{name}`](#dudo-{name})", job) for name, job in COMMANDS.items()])
+    parts = [COMMANDS_HEAD.strip(), index]
+    for name in COMMANDS:
+        parser = argparse.ArgumentParser(add_help=False)
+        import_module(f"dudo._cli.{name}").add_arguments(parser)
+        options = [_option(action) for action in parser._actions if action.help != argparse.SUPPRESS]
+        about = [parser.description, *(group.description for group in parser._action_groups), parser.epilog]
+        parts += [f"## dudo {name}", _table(("option", "meaning"), options), *filter(None, about)]
+    return "\n\n".join(parts) + "\n"
+
+
+def _option(action: argparse.Action) -> tuple[str, str]:
+    value = action.metavar or ("|".join(action.choices) if action.choices else action.dest.upper())
+    values = [] if action.nargs == 0 else [f"[{value}]" if action.nargs in ("?", "*") else value]
+    return f"`{' '.join([*action.option_strings, *values])}`", (action.help or "") % vars(action)
+
+
+def api_page() -> str:
+    package = griffe.load("dudo", search_paths=[DOCS.parent / "solver"], allow_inspection=False)
     public = {
         f"{module.__name__}.{name}": package[f"{module.__name__}.{name}".removeprefix("dudo.")]
         for module in (dudo, dudo.openspiel)
@@ -39,7 +71,7 @@ def page() -> str:
         )
         index.append(f"{title}: {', '.join(links)}.")
         body += [f"## {title}", *(part for name, thing in chosen.items() for part in _entry(name, thing))]
-    return "\n\n".join([HEAD.strip(), *index, *body]) + "\n"
+    return "\n\n".join([API_HEAD.strip(), *index, *body]) + "\n"
 
 
 def _twin(name: str, names: Iterable[str]) -> str:
@@ -134,4 +166,5 @@ def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")
