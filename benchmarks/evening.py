@@ -7,7 +7,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from unittest import mock
 
 import numpy as np
@@ -15,20 +14,24 @@ import numpy as np
 import dudo
 from benchmarks.case import Result, compile_kernels, time_row, timed
 from benchmarks.waits import fresh_shell
-from dudo._play.notes import Notes, write_notes
-from dudo._play.players import as_player
-from dudo._play.referee import Referee, Round
+from dudo._game.write_notes import write_notes
+from dudo._play.players import Player
 
 _ROUNDS = 10
 _REVIEW_SECONDS = {2: 30, 3: 3, 6: 30}  # by the number of players
 _ARENA_SECONDS = {3: 60, 6: 300}
 
 
-def _rounds(players: int, count: int) -> list[Round]:
+def _rounds(players: int, count: int, seed: int = 0) -> list[dudo.Round]:
     """The first rounds of matches among typical people, who start with five dice each."""
-    game, people = dudo.Game((5,) * players), [as_player("people")] * players
-    matches = (Referee(game, people, np.random.SeedSequence(seed)).rounds() for seed in range(count))
-    return list(islice((played for match in matches for played in match), count))
+    game, rng, rounds = dudo.Game((5,) * players), np.random.default_rng(seed), []
+    person, referee = Player(game, "people"), dudo.Referee(game, seed=rng)
+    while len(rounds) < count:
+        if played := referee.move(person.move(referee, rng)):
+            rounds.append(played)
+        if referee.winner:
+            referee = dudo.Referee(game, seed=rng)
+    return rounds
 
 
 @contextmanager
@@ -41,12 +44,11 @@ def _empty_cache() -> Iterator[None]:
 
 def review(players: int) -> Result:
     """Every player's dice are in the notes, so every move is priced."""
-    names = tuple("ABCDEFGH"[:players])
-    notes = Notes(names, tuple(played.noted(names) for played in _rounds(players, _ROUNDS)))
+    rounds = _rounds(players, _ROUNDS)
     with fresh_shell() as shell:
-        (shell.folder / "notes.txt").write_text(write_notes(notes))
+        (shell.folder / "notes.txt").write_text(write_notes(rounds))
         seconds = timed(lambda: shell.run("review", "notes.txt"))
-    what = f"`dudo review`, ten rounds: {players} players, {notes.moves} moves"
+    what = f"`dudo review`, ten rounds: {players} players, {sum(len(played.history) for played in rounds)} moves"
     return Result([time_row(what, seconds, _REVIEW_SECONDS[players])])
 
 
@@ -62,12 +64,11 @@ def arena(players: int) -> Result:
 def advice(players: int) -> Result:
     """Every spot of three rounds at a full table, each asked once."""
     waits = []
-    game, people = dudo.Game((5,) * players), [as_player("people")] * players
     with _empty_cache():
         for seed in range(3):
-            played = next(Referee(game, people, np.random.SeedSequence(seed)).rounds())
-            for turn in range(len(played.bids) + 1):
+            (played,) = _rounds(players, 1, seed)
+            for turn in range(len(played.history)):
                 start = time.perf_counter()
-                dudo.advise(game, played.hands[turn % players], played.bids[:turn])
+                dudo.advise(played.game, played.hands[turn % players], played.history[:turn])
                 waits.append(time.perf_counter() - start)
     return Result([time_row(f"the longest of {len(waits)} spots of advice, {players} players", max(waits), 0.5)])

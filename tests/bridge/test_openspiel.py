@@ -158,7 +158,7 @@ def test_a_copied_game_or_state_plays_on(duplicate):
     [
         ("liars_dice(dice_sides=3)", Game((1, 1), "openspiel", 3)),
         ("liars_dice(dice_sides=3,bidding_rule=reset-quantity)", Game((1, 1), "openspiel-reset-quantity", 3)),
-        ("liars_dice(dice_sides=2,numdice0=2,numdice1=1)", Game((2, 1), "openspiel", 2)),
+        ("liars_dice(dice_sides=2,numdice=2)", Game((2, 2), "openspiel", 2)),
     ],
 )
 def test_openspiels_own_game_is_taken_for_ours(text, game):

@@ -83,6 +83,7 @@ def test_rules_that_loop_are_refused_with_the_loop():
     assert re.findall(r"\d+x\d+", str(refusal.value)) == ["3x1", "6x2", "3x1"]
 
 
+@pytest.mark.slow
 def test_no_accepted_rules_loop_on_a_larger_table():
     """Bids that led into a loop would be missing from the automaton."""
     names = ["wild", "raises", "wild_bids", "open_on_wild", "enter_wild_extra", "leave_wild_extra"]

@@ -32,6 +32,7 @@ def play_round(game, round_, rng):
 @pytest.mark.parametrize("preset", ["dudo", "pacos", "perudo", "bluff"])
 @settings(max_examples=40)
 @given(dice=st.lists(st.integers(1, 3), min_size=2, max_size=8), house=st.just(()) | houses(), seed=st.integers(0, 999))
+@pytest.mark.slow
 def test_random_matches_follow_the_rules(preset, dice, house, seed):
     rng, start = random.Random(seed), max(dice)
     rules = match_rules(Game(dice, Rules.preset(preset, **dict(house))))

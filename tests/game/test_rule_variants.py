@@ -20,6 +20,7 @@ def perudo(**changes):
 
 @settings(max_examples=150)
 @given(house_rounds(SIZES), st.randoms(use_true_random=True))
+@pytest.mark.slow
 def test_moves_counts_and_settlements_match_the_reference(round_, rng):
     game, bids = game_of(round_), []
     deal = [[rng.randint(1, game.faces) for _ in range(held)] for held in game.dice]

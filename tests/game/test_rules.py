@@ -134,6 +134,7 @@ def test_every_round_opens_and_ends(rules, size):
 
 
 @given(house_rules(), st.data())
+@pytest.mark.slow
 def test_an_illegal_bid_names_its_rule_and_the_lowest_legal_bids(rules, data):
     game = Game((3, 3), rules, faces=4)
     history = draw_bids(data, game)

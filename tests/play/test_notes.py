@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from playing import at_random, play_out
 
-from dudo import DudoError, Game, Move, Rules
+from dudo import DudoError, Game, Move, Referee, Round, Rules
 from dudo._game.position import Position
-from dudo._play.notes import NotedRound, Notes, parse_notes, read_notes, write_notes
-from dudo._play.referee import Referee
+from dudo._game.round import outcomes
+from dudo._game.write_notes import write_notes
+from dudo._play.notes import parse_notes, read_notes
 from small_games import houses
 
 PLAIN = """players: A 5, B 5, C 5
@@ -26,8 +27,8 @@ A: call
 def test_the_plainest_form():
     first, second = parse_notes(PLAIN).rounds
     hands = ((1, 3, 3, 5, 6), (2, 2, 4, 5, 6), (1, 2, 3, 4, 5))
-    assert first == NotedRound(Game((5, 5, 5)), ("A", "B", "C"), ("2x3", "4x5", "call"), hands)
-    assert second == NotedRound(Game((4, 5, 5)), ("C", "A", "B"), ("3x2", "call"), (None, None, None))
+    assert first == Round(Game((5, 5, 5)), ("A", "B", "C"), ("2x3", "4x5", "call"), hands)
+    assert second == Round(Game((4, 5, 5)), ("C", "A", "B"), ("3x2", "call"), (None, None, None))
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,8 @@ def test_the_plainest_form():
         ("C: three 2s", "Round 2 (C: three 2s)"),
         ("C: three 2s", "Round 2 - C's revenge (14 dice)\nC: three 2s"),
         ("players: A 5, B 5, C 5", "Perudo night\nFaces of 2024\nFive dice each, six-sided\n**Players:** A, B, C"),
+        ("players:", "Perudo\nPlaying Perudo at home\nRules are for losers\nGame one 3 May\nplayers:"),
+        ("B: four 5s", "## B: five 5s\nB: four 5s"),
         ("B: four 5s", "# Round 1 was close\n# B: five 5s\n[20:31] **B:** four 5s"),
         ("A: two 3s\nB: four 5s\nC: dudo", "A opens with two 3s. B raises to four 5s and C calls B's bluff"),
         ("A: two 3s\nB: four 5s\nC: dudo", "A: [Bid: 2, 3]\nB: [Bid: 4, 5]\nC: [Call]"),
@@ -117,6 +120,9 @@ def test_later_lines_tell_who_lost_when_the_dice_are_missing(rules, text, dice):
         ("players", "Round 1 - A two 3s\nplayers", "line 1: a move comes before the players"),
         ("players", "dice: A 13356\nplayers", "line 1: dice come before the players"),
         ("players", "Pacos night\nplayers", "line 1: 'Pacos night' may give the rules"),
+        ("players", "perudo\nplayers", "line 1: 'perudo' may give the rules"),
+        ("players", "Perudo rules\nplayers", "line 1: .*may give the rules"),
+        ("players", "Rules pcaos\nplayers", "line 1: unknown preset"),
         ("players", "We played plain\nplayers", "line 1: .*may give the rules"),
         ("players", "Ones are not wild\nplayers", "line 1: .*may give the rules"),
         ("players", "## Rules: pacos\nplayers", "line 1: .*may be a remark"),
@@ -197,7 +203,7 @@ def test_a_heading_can_say_palifico_and_a_remark_cannot(heading, palifico, form)
 )
 def test_later_lines_tell_a_name_from_a_number_of_dice(players, first, names, dice):
     (noted,) = parse_notes(f"players: {players}\n{first}").rounds
-    assert (noted.players, noted.game.dice) == (names, dice)
+    assert (noted.names, noted.game.dice) == (names, dice)
 
 
 @pytest.mark.parametrize(
@@ -238,7 +244,8 @@ def test_an_outcome_is_known_as_far_as_the_notes_tell_it(ending, count, changes)
         ("\ndice: A 55", None),
         ("A had 5 5\ndice: A 55", None),
         ("\nlost: C\n\ndice: A 55\n", None),
-        ("# Round 2 - the comeback\ndice: A 55", None),
+        ("# Round 2 - the comeback\ndice: A 55", 1),
+        ("# Round 1 was close\ndice: A 55", None),
     ],
 )
 def test_dice_between_two_rounds_go_where_they_fit(between, owner):
@@ -268,13 +275,13 @@ def test_dice_between_two_rounds_go_where_they_fit(between, owner):
 )
 def test_an_untidy_round_is_settled_rightly(rules, text, table):
     last = parse_notes(f"players: A 3, B 3, C 3, D 3\n{text}", rules).rounds[-1]
-    assert " ".join(map("{}{}".format, last.players, last.game.dice)) == table
+    assert " ".join(map("{}{}".format, last.names, last.game.dice)) == table
 
 
 def test_a_call_is_taken_to_be_in_turn_if_it_can_be():
     text = "players: A 1, B 2, C 2\nA: 2x3\nB: call\nB: 1x2\nC: 1x3\nB: call"
-    assert parse_notes(text).rounds[1].players == ("B", "C")
-    assert parse_notes(f"{text} (out of turn)").rounds[1].players == ("B", "C", "A")
+    assert parse_notes(text).rounds[1].names == ("B", "C")
+    assert parse_notes(f"{text} (out of turn)").rounds[1].names == ("B", "C", "A")
 
 
 def test_calza_out_of_turn_goes_by_the_callers_own_right():
@@ -306,6 +313,7 @@ def test_a_corrected_table_keeps_or_sets_palifico(correction, palifico):
     assert parse_notes(text).rounds[-1].game.palifico == palifico
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.randoms(use_true_random=True))
 def test_an_untidy_evening_reads_back(random):
@@ -317,9 +325,9 @@ def test_an_untidy_evening_reads_back(random):
         ending = random.choice([move for move in game.legal_moves("2x2") if not move.is_bid])
         moves = (Move(2, 2), *[ending] * (random.random() < 0.8))
         players = tuple(names[chair] for chair in position.chairs)
-        noted = NotedRound(game, players, moves, hands, caller=random.randrange(1, game.seats))
+        noted = Round(game, players, moves, hands, caller=random.randrange(1, game.seats))
         if noted.ended:
-            count, position = random.choice(list(noted.outcomes(position).items()))
+            count, position = random.choice(list(outcomes(noted, position).items()))
             noted = replace(noted, count=count)
         rounds.append(noted)
         if random.random() < 0.1:
@@ -328,22 +336,72 @@ def test_an_untidy_evening_reads_back(random):
             rules = random.choice([Rules.preset("pacos"), Rules.preset("perudo", starting_dice=3)])
             dice = tuple(count and random.choice([count, count, 1]) for count in position.dice)
             position = position.corrected(rules, dice, random.choice(position.chairs), random.choice([None, False]))
-    read = parse_notes(write_notes(Notes(names, tuple(rounds)))).rounds
+    read = parse_notes(write_notes(rounds)).rounds
     assert [(noted, noted.count) for noted in read] == [(noted, noted.count) for noted in rounds]
 
 
-def at_random(game, hand, history, rng):
-    moves = game.legal_moves(history)
-    return str(rng.choice(moves[:3] + moves[-2:]))
-
-
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(st.lists(st.integers(1, 3), min_size=2, max_size=8), houses(), st.sampled_from([4, 12]), st.integers(0, 99))
 def test_a_whole_match_reads_back(dice, house, faces, seed):
     names = ("You", "Solver 1", "Solver 11", "Mary Ann", "O'Neil", "A", "李", "Round Robin")
-    referee = Referee(Game(dice, Rules(**dict(house)), faces), [at_random] * len(dice), np.random.SeedSequence(seed))
-    rounds = tuple(played.noted(names) for played in referee.rounds())
-    assert parse_notes(write_notes(Notes(names, rounds))).rounds == rounds
+    game = Game(dice, Rules(**dict(house)), faces)
+    rounds = tuple(play_out(game, [at_random] * len(dice), seed, names[: len(dice)]).rounds)
+    assert parse_notes(write_notes(rounds)).rounds == rounds
+
+
+AWKWARD = [
+    "Count",
+    "Tom, Jr",
+    "Ben (work)",
+    "ana",
+    "Ana",
+    "Ana 2",
+    'say "two 3s"',
+    "# 1",
+    "dudo",
+    "a",
+    "Ａ",
+    "Palifico",
+]
+AWKWARD += [
+    "Round 2",
+    "2x3",
+    "=1+1",
+    "<b>",
+    "one",
+    "two 3s",
+    "Ann and Bo",
+    "**x**",
+    "Lost",
+    "void",
+    "Ann holds",
+    "x",
+    " y ",
+]
+
+
+@pytest.mark.slow
+@settings(max_examples=40)
+@given(
+    st.lists(
+        st.sampled_from(AWKWARD) | st.from_regex(r"[!-~é李][ -~é李]{0,8}", fullmatch=True),
+        min_size=3,
+        max_size=3,
+        unique=True,
+    )
+)
+def test_any_name_reads_back(names):
+    referee = Referee(Game((2, 1, 1), "perudo"), names, seed=0)
+    while referee.winner is None:
+        referee.move("call" if referee.history else "1x2")
+    assert list(parse_notes(referee.notes()).rounds) == referee.rounds
+
+
+@pytest.mark.parametrize("heading", ["Round 2 - palifico time!", "Round 2, the first palifico"])
+def test_a_vague_word_on_palifico_is_enough_where_the_rules_bring_one(heading):
+    text = f"players: A 2, B 2, C 2\nA: 2x3\nB: call\nlost: A\n{heading}\nA: 1x2"
+    assert parse_notes(text, "perudo").rounds[1].game.palifico
 
 
 TITLES = ["Friday night", "Dice night at Ana's", "3 May 2024, 20:30", "=====", "Ben's revenge", "Round trip"]
@@ -352,13 +410,13 @@ HEADINGS = ["Round 2", "## Round two", "**Round 2**", "Ronda 2:", "Round 2 - Cy'
 JOINTS = [" - ", ": ", " ", ". ", ", then "]
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(st.sampled_from(["dudo", "pacos", "perudo"]), st.integers(0, 20), st.randoms(use_true_random=True))
 def test_titles_headings_and_remarks_never_change_what_was_played(rules, seed, random):
     names = ("Ana", "Ben", "Cy")
-    referee = Referee(Game((2, 2, 2), rules), [at_random] * 3, np.random.SeedSequence(seed))
-    rounds = tuple(played.noted(names) for played in referee.rounds())
-    head, _, rest = write_notes(Notes(names, rounds)).partition("\nRound 2")
+    rounds = tuple(play_out(Game((2, 2, 2), rules), [at_random] * 3, seed, names).rounds)
+    head, _, rest = write_notes(rounds).partition("\nRound 2")
     later = [line for line in rest.splitlines() if not line.startswith(("Round", "players", "palifico"))]
     lines = [line for line in [*head.splitlines(), *later] if line]
 
@@ -376,4 +434,4 @@ def test_titles_headings_and_remarks_never_change_what_was_played(rules, seed, r
     except DudoError as error:
         assert str(error).startswith(("line ", "the notes name no players"))
     else:
-        assert [(noted.game, noted.moves) for noted in read] == [(noted.game, noted.moves) for noted in rounds]
+        assert [(noted.game, noted.history) for noted in read] == [(noted.game, noted.history) for noted in rounds]

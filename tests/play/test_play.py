@@ -4,15 +4,13 @@ import io
 import re
 import sys
 
-import numpy as np
 import pytest
 
 import dudo
 from dudo._cli.main import main
-from dudo._game.position import Position
 from dudo._play.notes import read_notes
-from dudo._play.referee import Referee
-from dudo._play.solver import SolverPlayer
+
+pytestmark = pytest.mark.slow
 
 # Whichever of these is legal gets played, and the others are slips.
 DOUBTING = "dudo\none 2\none 1\n" * 100
@@ -61,15 +59,14 @@ def test_a_preset_keeps_its_name_in_a_match(play):
     assert "house" not in printed
 
 
-def test_the_solver_never_sees_the_other_hand():
-    game, seen = dudo.Game((2, 2)), []
-    for mine in [(1, 1), (2, 5), (6, 6)]:
-        players = [lambda game, hand, history, rng: "call" if history[1:] else "1x6" if not history else "4x1"]
-        referee = Referee(game, [*players, SolverPlayer(0.003)], np.random.SeedSequence(0))
-        referee.position = Position(game.dice, opener=0)
-        played = referee.play_round((mine, (3, 6)))
-        seen.append((played.bids, played.ending))
-    assert seen[0] == seen[1] == seen[2]
+def test_the_solver_remembers_you_from_one_match_to_the_next(play, tmp_path):
+    file, seen = tmp_path / "agent.json", []
+    for _ in range(2):
+        seen.append(play(DOUBTING, "--dice", "2,2", "--agent", str(file)).count("  You: "))
+        assert dudo.Agent.load(file).beliefs["You"].decisions == sum(seen) > 0
+    file.write_text("notes of mine")
+    assert main(["play", "--agent", str(file)]) == 2
+    assert file.read_text() == "notes of mine"
 
 
 def test_a_match_is_saved_as_notes_and_summed_up(play, tmp_path):
@@ -90,7 +87,7 @@ def test_a_match_is_saved_as_notes_and_summed_up(play, tmp_path):
 def test_notes_of_an_unfinished_round_hold_only_your_own_dice(play, tmp_path):
     play("", "--dice", "5,5,5", "--notes", str(tmp_path / "notes.txt"))
     (noted,) = read_notes(tmp_path / "notes.txt").rounds
-    assert [hand is not None for hand in noted.hands] == [name == "You" for name in noted.players]
+    assert [hand is not None for hand in noted.hands] == [name == "You" for name in noted.names]
 
 
 @pytest.mark.parametrize(

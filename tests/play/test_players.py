@@ -1,33 +1,29 @@
-"""The players, the referee and the arena."""
+"""The players and the arena."""
 
 import json
 import os
 import subprocess
 import sys
 import threading
-from collections import Counter
-from itertools import islice
 
 import numpy as np
 import pytest
+from playing import at_random
 
 import dudo
 from dudo._cli.main import main
-from dudo._game.rules import PRESETS
 from dudo._play import parallel
-from dudo._play.arena import wilson_interval
-from dudo._play.impressions import Impressions
-from dudo._play.players import as_player
-from dudo._play.referee import Referee
-from dudo._play.solver import SolverPlayer
-
-beginner, odds_only = as_player("beginner"), as_player("odds")
+from dudo._play.notes import read_notes
+from dudo._play.players import Player
+from dudo._play.standings import wilson_interval
 
 
-def at_random(game, hand, history, rng):
-    legal = game.legal_moves(history)
-    near = legal[:3] + [move for move in legal[3:] if not move.is_bid]
-    return near[rng.integers(len(near))]
+def move_of(bot, game, hand, history):
+    referee = dudo.Referee(game, opener="A")
+    for bid in history:
+        referee.move(bid)
+    referee.deal({referee.turn: hand})
+    return Player(game, bot).move(referee, None)
 
 
 def reckless(game, hand, history, rng):
@@ -37,60 +33,25 @@ def reckless(game, hand, history, rng):
 @pytest.mark.parametrize(
     ("player", "hand", "history", "move"),
     [
-        (beginner, "13356", "", "3x3"),
-        (beginner, "13356", "3x4", "4x3"),
-        (beginner, "13356", "5x4", "call"),
-        (odds_only, "13356", "", "1x6"),
-        (odds_only, "23356", "3x2", "3x3"),
-        (odds_only, "23356", "6x4", "call"),
+        ("beginner", "13356", "", "3x3"),
+        ("beginner", "13356", "3x4", "4x3"),
+        ("beginner", "13356", "5x4", "call"),
+        ("odds", "13356", "", "1x6"),
+        ("odds", "23356", "3x2", "3x3"),
+        ("odds", "23356", "6x4", "call"),
     ],
 )
 def test_simple_players(player, hand, history, move):
-    assert player(dudo.Game((5, 5)), tuple(map(int, hand)), tuple(history.split()), None) == move
+    assert move_of(player, dudo.Game((5, 5)), hand, history.split()) == move
 
 
 def test_a_baseline_is_the_player_as_a_strategy():
     game = dudo.Game((2, 1), faces=3)
     table = dudo.baseline(game, "odds").table(["1x2", "1x3"])
     chosen = [table.moves[column] for column in table.probabilities.argmax(axis=1)]
-    assert chosen == [odds_only(game, hand, ("1x2", "1x3"), None) for hand in game.hands(0)]
+    assert chosen == [move_of("odds", game, hand, ("1x2", "1x3")) for hand in game.hands(0)]
     with pytest.raises(dudo.DudoError, match="beginner or odds"):
         dudo.baseline(game, "expert")
-
-
-@pytest.mark.parametrize("rules", PRESETS)
-def test_matches_are_settled_by_the_dice(rules):
-    for seed in range(4):
-        start = dudo.Game((3,) * (2 + seed), rules)
-        players = [at_random, beginner, odds_only, at_random, at_random][: start.seats]
-        rounds = list(Referee(start, players, np.random.SeedSequence(seed)).rounds())
-        assert [bool(count) for count in rounds[-1].after.dice].count(True) == 1
-        for played in rounds:
-            chairs, bid = played.before.chairs, played.bids[-1]
-            assert [len(hand) for hand in played.hands] == [played.before.dice[chair] for chair in chairs]
-            wild = None if played.before.palifico else {"ones": 1, "highest": 6, "none": None}[start.rules.wild]
-            shown = Counter(face for hand in played.hands for face in hand)
-            assert played.count == sum(shown[face] for face in {bid.face, wild})
-            if played.ending == "call":
-                loser = chairs[(len(played.bids) - (played.count < bid.quantity)) % len(chairs)]
-                assert played.after.dice[loser] < played.before.dice[loser]
-            assert max(played.after.dice) <= 3
-
-
-def test_perudo_matches_have_palifico_and_calza():
-    referees = (
-        Referee(dudo.Game((2, 2, 2, 2), "perudo"), [at_random] * 4, np.random.SeedSequence(n)) for n in range(50)
-    )
-    rounds = [played for referee in referees for played in referee.rounds()]
-    assert any(played.game.palifico for played in rounds)
-    assert any(sum(played.after.dice) > sum(played.before.dice) for played in rounds)
-    assert max(max(played.after.dice) for played in rounds) == 2
-
-
-def test_the_roll_off_is_fair():
-    game = dudo.Game((1, 1, 1))
-    openers = Counter(Referee(game, [beginner] * 3, np.random.SeedSequence(n)).position.opener for n in range(900))
-    assert all(abs(openers[chair] - 300) < 50 for chair in range(3))  # 3.5 standard deviations
 
 
 def test_wilson_interval():
@@ -99,6 +60,7 @@ def test_wilson_interval():
     assert wilson_interval(0, 20, 0.95) == pytest.approx((0, 0.1611), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_an_arena_repeats_and_depends_on_its_seed():
     game = dudo.Game((2, 2, 2))
     players = ["solver", "beginner", at_random]
@@ -110,27 +72,27 @@ def test_an_arena_repeats_and_depends_on_its_seed():
 
 
 UNGUARDED_SCRIPT = """
-import os, time, dudo
+import resource, dudo
 from dudo._play import parallel
 
 print("started")
-parallel._WORTH_A_PROCESS_SECONDS = 0
-pids = parallel.share_out(lambda job: time.sleep(0.01) or os.getpid(), 4, 2, in_processes=True)
-print(len({pid for _, pid in pids}))
+parallel._WORTH_PROCESSES_SECONDS = 0
 game = dudo.Game((2, 2, 2), "pacos", faces=4)
-alone, shared = (dudo.arena(game, ["solver", "wild", "odds"], matches=6, seconds=0.002, workers=n) for n in (1, 2))
-print(alone == shared)
+players = ["solver", "wild", "odds", "solver"]
+alone, shared = (dudo.arena(game, players, matches=8, seconds=0.002, workers=n) for n in (1, 2))
+print(alone == shared, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime > 0.5)
 """
 
 
+@pytest.mark.slow
 def test_worker_processes_change_no_result_and_do_not_run_the_script_again(tmp_path):
     (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
     done = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True, check=True)
-    assert (done.stdout.split(), done.stderr) == (["started", "2", "True"], "")
+    assert (done.stdout.split(), done.stderr) == (["started", "True", "True"], "")
 
 
 def test_a_bot_that_keeps_state_sees_every_match_in_order(monkeypatch):
-    monkeypatch.setattr(parallel, "_WORTH_A_PROCESS_SECONDS", 0)
+    monkeypatch.setattr(parallel, "_WORTH_PROCESSES_SECONDS", 0)
 
     def calls_seen(workers):
         seen = []
@@ -144,19 +106,13 @@ def test_a_bot_that_keeps_state_sees_every_match_in_order(monkeypatch):
     assert calls_seen(1) == calls_seen(4)
 
 
-def test_a_job_that_fails_in_a_helper_is_done_by_the_caller():
-    caller, tried = threading.get_ident(), threading.Event()
-
-    def square(job):
-        if threading.get_ident() != caller:
-            tried.set()
-            raise MemoryError
-        assert not job or tried.wait(10)
-        return job * job
-
-    assert dict(parallel.share_out(square, 6, 3)) == {job: job * job for job in range(6)}
+def test_threads_give_results_in_order_and_pass_errors_on():
+    assert list(parallel.share_out(lambda job: job * job, 6, 3)) == [(job, job * job) for job in range(6)]
+    with pytest.raises(ZeroDivisionError):
+        list(parallel.share_out(lambda job: 1 / (job - 4), 6, 3))
 
 
+@pytest.mark.slow
 def test_every_form_of_saved_strategy_plays_alike(tmp_path, capsys):
     solution = dudo.solve(dudo.Game((2, 1), "pacos", faces=3), iterations=20)
     solution.save(tmp_path / "solution.npz")
@@ -168,7 +124,7 @@ def test_every_form_of_saved_strategy_plays_alike(tmp_path, capsys):
         assert main(["arena", "--players", f"{path},odds", "--matches", "6", "--seconds", "0.001", "--json"]) == 0
         player = json.loads(capsys.readouterr().out)["players"][0]
         assert [player[key] for key in ("name", "wins", "substituted")] == [
-            str(path),
+            tmp_path.name if path == tmp_path else os.path.join(tmp_path.name, path.name),
             expected.wins,
             expected.substituted,
         ]
@@ -193,10 +149,11 @@ def test_seats_rotate_and_wins_go_to_the_right_player():
     assert "above a fair share" in str(standings).splitlines()[2]
 
 
+@pytest.mark.slow
 def test_the_solver_beats_the_odds_alone():
     # A safe player's edge takes thousands of matches to show, so it is measured exactly. A bold one's shows sooner.
     game = dudo.Game((2, 1), faces=4)
-    seated = [SolverPlayer(0.001).advisor(game), "odds"]
+    seated = [dudo.Agent(seconds=0.001).advisor(game), "odds"]
     assert (
         sum(dudo.evaluate(game, seated[::way], head_to_head=True).values[seat] for seat, way in ((0, 1), (1, -1)))
         > 0.02
@@ -205,17 +162,79 @@ def test_the_solver_beats_the_odds_alone():
     assert standings.players[0].interval[0] > 1 / 2
 
 
-def test_the_solver_learns_who_bluffs():
-    def blind(game, hand, history, rng):
-        return odds_only(game, rng.integers(1, 7, len(hand)).tolist(), history, rng)
+def test_a_league_seats_everyone_equally_and_ranks_them():
+    standings = dudo.arena(dudo.Game((2, 2)), [reckless, "odds", at_random, "odds"], matches=100)
+    assert [player.matches for player in standings.players] == [50] * 4
+    assert sum(player.wins for player in standings.players) == 100
+    worst, odds, *_ = standings.players
+    assert (worst.win, worst.interval) == (worst.wins / 50, wilson_interval(worst.wins, 50, 0.99))
+    assert worst.interval[1] < 0.5 < odds.interval[0]
+    header, first, *_, last, summary = str(standings).splitlines()
+    assert (first.split()[:2], last.split()[:2]) == (["1", "odds"], ["4", "reckless"])
+    assert "matches" in header and summary.endswith("A fair share is 50.0%.")
 
-    impressions = Impressions()
-    for seed in range(3):
-        referee = Referee(dudo.Game((5, 5, 5)), [odds_only, blind, odds_only], np.random.SeedSequence(seed))
-        for played in islice(referee.rounds(), 4):
-            impressions.note(played.game, (*played.bids, played.ending), played.hands, played.before.chairs)
-    bluffs = [impressions.likeliest(chair).bluffs for chair in range(3)]
-    assert max(bluffs[0], bluffs[2]) < dudo.Style().bluffs < bluffs[1]
+
+class Watcher:
+    def __init__(self):
+        self.seen, self.games = [], set()
+
+    def observe(self, game, history, hands, names=None):
+        self.seen.append(dudo.Round(game, names, history, hands))
+
+    def choose(self, game, history):
+        self.games.add(game)
+        return game.legal_moves(history)[-1 if history else 0]
+
+
+class FunctionBot(Watcher):
+    def __call__(self, game, hand, history, rng):
+        return self.choose(game, history)
+
+
+class AgentBot(Watcher):
+    def move(self, game, hand, history, names=None):
+        assert names[len(history) % game.seats].startswith("AgentBot")
+        return self.choose(game, history)
+
+
+class TableBot(Watcher):
+    def table(self, history, game):
+        hands = game.hands(game.to_move(history))
+        return dudo.Table(hands, (self.choose(game, history),), np.ones((len(hands), 1)))
+
+
+@pytest.mark.parametrize("kind", [FunctionBot, AgentBot, TableBot])
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_a_bot_plays_every_round_and_sees_once_each_that_the_notes_hold(kind, rules, tmp_path):
+    bot, game = kind(), dudo.Game((2, 2, 2), rules)
+    standings = dudo.arena(game, [bot, "bluffs=0.5+calls=0.4", bot], matches=3, notes=tmp_path)
+    assert standings.players[0].substituted == 0
+    assert len(bot.games) > 2
+    files = sorted(tmp_path.iterdir())
+    assert [file.name for file in files] == ["match-001.txt", "match-002.txt", "match-003.txt"]
+    assert bot.seen == [played for file in files for played in read_notes(file).rounds]
+    assert set(bot.seen[0].names) == {f"{kind.__name__} 1", "bluffs=0.5+calls=0.4", f"{kind.__name__} 3"}
+    with pytest.raises(dudo.DudoError, match="holds notes of matches already"):
+        dudo.arena(game, ["odds"] * 3, notes=tmp_path)
+
+
+def test_an_observe_that_fails_is_named_and_one_for_another_purpose_is_left_alone():
+    bot = FunctionBot()
+    bot.observe = lambda *_: 1 / 0
+    with pytest.raises(dudo.DudoError, match="FunctionBot failed in observe, with ZeroDivisionError"):
+        dudo.arena(dudo.Game((1, 1)), [bot, "odds"])
+    bot.observe = lambda reward: 1 / 0
+    with pytest.warns(UserWarning, match="shown no rounds"):
+        dudo.arena(dudo.Game((1, 1)), [bot, "odds"], matches=2)
+
+
+@pytest.mark.slow
+def test_an_agent_remembers_players_from_match_to_match():
+    agents = [dudo.Agent(seconds=0), dudo.Agent(seconds=0)]
+    for agent, matches in zip(agents, (1, 8), strict=True):
+        dudo.arena(dudo.Game((3, 3, 3)), [agent, "wild", "never-bluffs"], matches=matches)
+    assert agents[1].beliefs["wild"].decisions > 3 * agents[0].beliefs["wild"].decisions > 0
+    assert agents[1].styles["wild"].bluffs > agents[1].styles["never-bluffs"].bluffs
 
 
 @pytest.mark.parametrize(
@@ -225,6 +244,9 @@ def test_the_solver_learns_who_bluffs():
         ({"players": ["odds", "expert"]}, "solver, beginner, odds"),
         ({"players": ["odds", lambda *_: "9x9"]}, "the player <lambda> made an illegal move"),
         ({"players": ["odds", lambda *_: None]}, "not None"),
+        ({"players": ["odds"] * 5, "matches": 3}, "too few for a league of 5"),
+        ({"against": ["wild"] * 3}, "against lists 3"),
+        ({"against": "wlid"}, "did you mean wild"),
         ({"matches": 0}, "matches"),
         ({"seed": -1}, "seed"),
         ({"workers": 0}, "workers"),

@@ -2,16 +2,18 @@
 
 import json
 
-import numpy as np
 import pytest
+from playing import play_out
 
 import dudo
 from dudo._advice import advisor
+from dudo._advice.choices import stake
 from dudo._cli.main import main
-from dudo._play.notes import NotedRound, Notes
-from dudo._play.players import as_player
-from dudo._play.referee import Referee
+from dudo._game.situation import Situation
+from dudo._play.notes import Notes
 from dudo._play.review import summarise
+
+pytestmark = pytest.mark.slow
 
 NOTES = """players: A 2, B 2, C 2
 A: two 3s
@@ -38,7 +40,7 @@ def test_blunders_cost_and_best_moves_do_not():
 
 
 @pytest.mark.parametrize("rules", ["dudo", "pacos"])
-def test_the_command_prices_each_known_move_as_advise_does(rules, tmp_path, capsys):
+def test_the_command_prices_each_known_move_as_an_agent_does(rules, tmp_path, capsys):
     (tmp_path / "notes.txt").write_text(NOTES)
     assert main(["review", str(tmp_path / "notes.txt"), "--rules", rules, "--seconds", "0.01", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
@@ -47,8 +49,9 @@ def test_the_command_prices_each_known_move_as_advise_does(rules, tmp_path, caps
     assert found["unpriced"] == 1
     for move in found["moves"]:
         game = dudo.Game(move["dice"], rules)
-        advice = dudo.advise(game, move["hand"], move["history"], move=move["move"], seconds=0.01)
-        advised = {each.move: each.loss for each in advice.moves}
+        judge, spot = dudo.Agent(seconds=0.01).advisor(game), Situation.after(game, move["history"])
+        advice = judge.advise(move["hand"], move["history"], move["move"])
+        advised = {each.move: each.loss * stake(spot) / stake(spot, judge.payoffs) for each in advice.moves}
         assert (advised[move["move"]], advised[move["best"]]) == pytest.approx((move["loss"], 0))
     assert found["players"][2]["worst"] == [found["moves"][2]]
     assert main(["advise", "--dice", "2,2,2", "--hand", "13", "--seconds", "0", "--against", found["against"]]) == 0
@@ -70,11 +73,10 @@ def test_the_words_name_mistakes_and_how_little_is_known():
 def test_following_the_advice_is_never_a_mistake_or_a_habit(rules):
     def follower(game, hand, history, rng):
         """The least likely move of the mix, which is the hardest to grade."""
-        played = [each.move for each in dudo.advise(game, hand, history, seconds=0.005).moves if each.probability]
-        return played[-1]
+        judge = dudo.Agent(seconds=0.005).advisor(game) if game.seats > 2 else dudo.Advisor(game, seconds=0.005)
+        return [each.move for each in judge.advise(hand, history).moves if each.probability][-1]
 
-    referee = Referee(dudo.Game((2, 2, 2), rules), [follower] * 3, np.random.SeedSequence(0))
-    found = dudo.review(Notes(tuple("ABC"), tuple(played.noted("ABC") for played in referee.rounds())), seconds=0.005)
+    found = dudo.review(play_out(dudo.Game((2, 2, 2), rules), [follower] * 3).notes(), seconds=0.005)
     assert not any(move.mistake or move.better for move in found.moves)
     for player in found.players:
         assert (player.cost, player.worst, player.habits) == (0, [], player.advice_habits)
@@ -112,17 +114,16 @@ def test_a_review_says_how_rounds_came_out_and_what_it_judged_by():
     for words in (
         "Judged by the perudo rules and from round 3 by the pacos rules, taking A for wild, B for a typical person, C",
         "C called two 3s out of turn, and the count was 4. C lost a die.",
-        "Round 2, palifico: C 1, A 2, B 2\n  A called one 4, and the count was 0. C lost a die and is out.",
+        "Round 2, palifico: C 1, A 2, B 2\n  A called one 4, and the count was 0. C lost a die and went out.",
     ):
         assert words in str(found)
 
 
 def test_habits_come_out_of_many_rounds():
     styles = {"Honest": "never-bluffs", "Wild": "wild", "Creeper": "raises-by-one"}
-    rounds: list[NotedRound] = []
-    for seed in range(8):
-        referee = Referee(dudo.Game((4, 4, 4)), list(map(as_player, styles.values())), np.random.SeedSequence(seed))
-        rounds += [played.noted(list(styles)) for played in referee.rounds()]
+    rounds = [
+        each for seed in range(8) for each in play_out(dudo.Game((4, 4, 4)), styles.values(), seed, styles).rounds
+    ]
     found = summarise(Notes(tuple(styles), tuple(rounds)), [])
     assert found.styles["Honest"].bluffs < 0.1 < 0.5 < found.styles["Wild"].bluffs
     assert found.styles["Honest"].stays < 0.15 < 0.6 < found.styles["Creeper"].stays

@@ -14,14 +14,15 @@ if TYPE_CHECKING:
     from dudo._game.game import Game
 
 _STARTING_DICE = "5"
+_OPTIONS = ("matches", "seed", "seconds", "confidence", "risk", "workers", "notes")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--players",
         metavar="solver,odds,odds",
-        help="one a seat: solver, odds, beginner, a style, a saved strategy, or your own as module:name or "
-        "file.py:name (default: the solver among odds players)",
+        help="one a seat, or more for a league: solver, odds, beginner, a style, a saved strategy, or your own as "
+        "module:name or file.py:name (default: the solver among odds players)",
     )
     add_game_arguments(parser, required=False, players=False)
     parser.add_argument("--matches", type=int, metavar="N", help="how many to play (default: 120)")
@@ -31,9 +32,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--confidence", type=float, metavar="P", help="the level of the intervals (default: 0.99)")
     parser.add_argument("--workers", type=int, metavar="N", help="matches to play at once (default: one a core)")
+    parser.add_argument("--notes", metavar="FOLDER", help="save each match there as notes, for dudo review")
     add_advice_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.epilog = "Without --dice, every player starts with five, or as in the game of a saved strategy."
+    parser.epilog = (
+        "Without --dice, all players sit at one table with five dice each, or as in the game of a saved strategy."
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -48,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
         args.dice = ",".join([_STARTING_DICE] * seats)
     game = game_from(args, saved)
     names = names or ["solver"] + ["odds"] * (game.seats - 1)
-    options = {name: getattr(args, name) for name in ("matches", "seed", "seconds", "confidence", "risk", "workers")}
+    options = {name: getattr(args, name) for name in _OPTIONS}
 
     with redirect_stdout(sys.stderr if args.json else sys.stdout):  # a user's player may print
         standings = arena(

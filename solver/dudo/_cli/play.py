@@ -7,6 +7,7 @@ import io
 import secrets
 import sys
 from pathlib import Path
+from typing import Any
 
 from dudo._cli.common import add_advice_arguments, add_game_arguments, against_from, game_from, progress_bar
 from dudo._errors import DudoError
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"about how long an opponent thinks (default: {_SECONDS_A_LAP:g}, shared among them)",
     )
     parser.add_argument("--notes", type=Path, metavar="FILE", help="save the match to this new file, for dudo review")
+    parser.add_argument("--agent", type=Path, metavar="FILE", help="keep what the solver learns of you in this file")
     add_advice_arguments(parser)
     parser.epilog = (
         "You come first in --dice, which is 5,5 by default, and in --against, which the solver plays against."
@@ -33,8 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from dudo._advice.effort import check_thinking_time
-    from dudo._play.solver import SolverPlayer
-    from dudo._play.terminal import TerminalMatch
+    from dudo._play.agent import Agent
+    from dudo._play.arena import check_match_options
+    from dudo._play.terminal import TerminalMatch, names_at
     from dudo._solve.driver import warm_up
     from dudo._solve.limits import check_count
 
@@ -46,8 +49,13 @@ def run(args: argparse.Namespace) -> int:
     notes = args.notes and args.notes.expanduser()
     if notes and notes.exists() and notes.stat().st_size:
         raise DudoError(f"{notes} is there already: name a new file for the notes")
-    solver = SolverPlayer(check_thinking_time(seconds), against_from(args), args.risk)
-    match = TerminalMatch(game, seed, solver, notes)
+    against = dict(
+        zip(names_at(game), check_match_options(game, game.seats, against_from(args), args.risk), strict=True)
+    )
+    options: dict[str, Any] = {"against": against, "risk": args.risk, "seconds": check_thinking_time(seconds)}
+    memory = args.agent and args.agent.expanduser()
+    agent = Agent.load(memory, **options) if memory and memory.exists() else Agent(**options)
+    match = TerminalMatch(game, seed, agent, notes, memory)
 
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")  # a stray byte is one more slip

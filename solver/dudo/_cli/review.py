@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from pathlib import Path
 
-from dudo._cli.common import add_advice_arguments, against_from, print_json, progress_bar
+from dudo._cli.common import add_advice_arguments, against_from, print_json
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,17 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from dudo._play.review import review
 
-    with progress_bar("Reviewing (the first run also compiles)") as show:
-        found = review(
-            args.notes,
-            args.rules,
-            args.faces,
-            against=against_from(args),
-            risk=args.risk,
-            seconds=args.seconds,
-            workers=args.workers,
-            progress=None if show is None else lambda done, total: show(f"{done} of {total} moves"),
-        )
+    options = {name: getattr(args, name) for name in ("rules", "faces", "risk", "seconds", "workers")}
+    found = review(args.notes, against=against_from(args), progress=sys.stderr.isatty(), **options)
     if args.json:
         print_json(found)
     else:

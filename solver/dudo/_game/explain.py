@@ -115,7 +115,13 @@ def _examples(game: Game) -> str:
 
 def _palifico(rules: Rules) -> str:
     left = "even with only two players left" if rules.palifico_with_two else "with three or more players left"
-    sentences = [f"When a player first drops to one die, {left}, that player opens a palifico round."]
+    when = f"When a player first drops to one die, {left}, that player opens a palifico round."
+    return f"{when} {explain_palifico(rules)}"
+
+
+def explain_palifico(rules: Rules) -> str:
+    """How a palifico round differs from others."""
+    sentences = []
     if rules.wild != "none" and rules.palifico_wild:
         sentences.append("The wild face stays wild in it, with the usual rules for bids on it.")
     elif rules.wild != "none":

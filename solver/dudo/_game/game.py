@@ -149,7 +149,7 @@ def as_game(game: Any) -> Any:
 
 def bidding_of(game: Game) -> Bidding:
     """The automaton of legal bids."""
-    return game._bidding
+    return game._bidding  # noqa: SLF001
 
 
 def wild_of(game: Game) -> int:
@@ -174,7 +174,7 @@ def payoffs_of(game: Game) -> NDArray[np.float64]:
 
 def trace(game: Game, history: History, state: int = 0) -> tuple[list[int], int]:
     """Check the bids of a round that is still open, from `state` on. Returns their ids and the state after them."""
-    bidding = game._bidding
+    bidding = bidding_of(game)
     ids: list[int] = []
     for move in _canonical(game, history):
         number = bidding.ids.get(move, bidding.bids)
@@ -189,7 +189,7 @@ def trace(game: Game, history: History, state: int = 0) -> tuple[list[int], int]
 
 def move_id(game: Game, state: int, move: str) -> int:
     """The id of a bid, call or exact, after checking that it is legal in a bidding state."""
-    bidding = game._bidding
+    bidding = bidding_of(game)
     move = parse_move(move)
     number = bidding.ids.get(move, -1)
     if move.is_bid:
@@ -219,7 +219,7 @@ def hand_index(game: Game, seat: int, hand: Hand) -> int:
 def _canonical(game: Game, history: History) -> Sequence[str]:
     """The history's moves, skipping the parser when they are in canonical form already."""
     words = history.split() if isinstance(history, str) else history
-    ids = game._bidding.ids
+    ids = bidding_of(game).ids
     if isinstance(words, list | tuple) and all(isinstance(word, str) and word in ids for word in words):
         return words
     return parse_history(history)

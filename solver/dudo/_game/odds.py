@@ -23,9 +23,10 @@ def matching_dice(game: Game, seat: int, state: int) -> NDArray[np.int32]:
     return matches
 
 
-def count_dice(game: Game, state: int, hands: Sequence[Sequence[int]]) -> int:
-    """How many dice count for the bid that stands in `state`, given each seat's hand."""
-    return sum(int(matching_dice(game, seat, state)[hand_index(game, seat, hand)]) for seat, hand in enumerate(hands))
+def count_dice(game: Game, state: int, hands: Sequence[Sequence[int] | None]) -> int:
+    """How many dice count for the bid that stands in `state`, in each seat's hand that is known."""
+    rows = {seat: hand_index(game, seat, hand) for seat, hand in enumerate(hands) if hand}
+    return sum(matching_dice(game, seat, state).item(row) for seat, row in rows.items())
 
 
 def count_distribution(game: Game, *, row: int, beliefs: Beliefs = None, without_seat: int | None = None) -> Floats:

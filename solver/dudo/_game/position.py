@@ -112,15 +112,19 @@ def restores_dice(rules: Rules, players: int) -> bool:
 def match_rules(start: Game) -> Rules:
     """The rules of every round of the match that begins with `start`, with its total of dice if that matters."""
     rules = start.rules
-    if rules.calza and rules.calza_needs_half and not rules.starting_total:
-        return replace(rules, starting_total=sum(start.dice))
-    return rules
+    needs_total = rules.calza and rules.calza_needs_half and not rules.starting_total
+    return replace(rules, starting_total=sum(start.dice)) if needs_total else rules
 
 
 def rules_as_played(start: Game) -> Rules:
-    """The rules that players are shown in the match that begins with `start`. They judge exact by its starting dice."""
-    rules = match_rules(start)
-    return replace(rules, starting_dice=max(start.dice)) if rules.calza else rules
+    """The rules that players are shown in the match that begins with `start`."""
+    return rules_in_match(start.rules, start.dice)
+
+
+def rules_in_match(rules: Rules, dice: tuple[int, ...]) -> Rules:
+    """The rules with all that calza needs to know of the `dice` that a match began with."""
+    total = rules.starting_total or sum(dice) * rules.calza_needs_half
+    return replace(rules, starting_dice=max(dice), starting_total=total) if rules.calza else rules
 
 
 def _live_from(dice: tuple[int, ...], first: int) -> tuple[int, ...]:

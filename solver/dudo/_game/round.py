@@ -8,7 +8,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, hand_index, move_id, trace
 from dudo._game.moves import ENDINGS, EXACT, Move
 from dudo._game.notation import Hand, describe_dice, parse_hand
-from dudo._game.odds import matching_dice
+from dudo._game.odds import count_dice
 from dudo._game.position import Position
 
 
@@ -86,9 +86,8 @@ def outcomes(played: Round, before: Position) -> dict[int, Position]:
     """For an ended round that began at `before`: the position after each count that the known dice allow."""
     game, (*bids, ending) = played.game, played.history
     state, bidder = trace(game, bids)[1], (len(bids) - 1) % game.seats
-    shown = {seat: hand_index(game, seat, hand) for seat, hand in enumerate(played.hands) if hand}
-    seen = sum(matching_dice(game, seat, state).item(hand) for seat, hand in shown.items())
-    hidden = sum(held for seat, held in enumerate(game.dice) if seat not in shown)
+    seen = count_dice(game, state, played.hands)
+    hidden = sum(held for held, hand in zip(game.dice, played.hands, strict=True) if not hand)
     return {
         count: before.after(game.rules, bidder, ENDINGS.index(ending), count - bids[-1].quantity, played.caller)
         for count in range(seen, seen + hidden + 1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import InitVar, asdict, dataclass, fields
 from types import MappingProxyType
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_type_hints
 
 from dudo._errors import DudoError
 from dudo._game.notation import quote
@@ -14,33 +14,13 @@ RULES_VERSION = 1
 MOST_DICE = 60
 _UNLIMITED = 2**31
 
-CHOICES: Mapping[str, tuple[Any, ...] | range] = {
-    "wild": ("ones", "highest", "none"),
-    "raises": ("quantity-then-face", "face-then-quantity", "neither-down"),
-    "wild_bids": ("halved", "ordinary", "never"),
-    "open_on_wild": (True, False),
+_WHOLE_NUMBERS: dict[str, tuple[int, ...] | range] = {
     "enter_wild_extra": (0, 1),
     "leave_wild_extra": (0, 1),
-    "wild_bids_must_rise": (True, False),
-    "loss": ("one-die", "difference"),
-    "next_opener": ("loser", "winner"),
-    "palifico": (True, False),
-    "calza": (True, False),
     "starting_dice": range(1, 31),
-    "wild_until_bid": (True, False),
     "least_opening": range(1, _UNLIMITED),
-    "palifico_wild": (True, False),
-    "palifico_change_face": ("never", "one-die"),
-    "palifico_with_two": (True, False),
-    "calza_with_two": (True, False),
-    "calza_reward": ("gain-die", "others-lose"),
-    "calza_needs_half": (True, False),
     "starting_total": range(MOST_DICE + 1),
 }
-
-# Every stored game has these. The rest are stored only where they are set, so a game that sets none of them has the
-# stored form, and so the cache entry, that version 0.1.0 gave it.
-_ALWAYS_STORED = ("version", *list(CHOICES)[:12])
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -123,6 +103,17 @@ class Rules:
     def __repr__(self) -> str:
         changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
         return f"Rules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+
+# The values that each field can take.
+CHOICES: Mapping[str, tuple[Any, ...] | range] = {
+    name: _WHOLE_NUMBERS.get(name) or get_args(hint) or (True, False)
+    for name, hint in get_type_hints(Rules).items()
+    if name != "version"
+}
+# Every stored game has these. The rest are stored only where they are set, so a game that sets none of them has the
+# stored form, and so the cache entry, that version 0.1.0 gave it.
+_ALWAYS_STORED = ("version", *list(CHOICES)[:12])
 
 
 def _check_version(version: object) -> None:

@@ -1,1 +1,1 @@
-"""Advice, opponent models, players and the printable sheet."""
+"""Whole matches: the agent, the arena, the terminal, notes and their review."""

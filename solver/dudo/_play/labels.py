@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from dudo._game.game import Game, deal_of, wild_of
-from dudo._policy.solution import Solution
+from dudo._policy.solution import Solution, payoffs_of
 
 
 def best_faces(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
@@ -24,8 +24,8 @@ def describe_game(game: Game) -> str:
 
 def describe_payoffs(solution: Solution) -> str:
     """What a solution's values measure."""
-    if solution._payoffs is not None:
-        if solution._payoffs.min() < 0:
+    if (payoffs := payoffs_of(solution)) is not None:
+        if payoffs.min() < 0:
             return "The outcome that is better for the match is worth +1, and the other −1."
         return "Values are chances of winning the match."
     if solution.game.seats == 2:

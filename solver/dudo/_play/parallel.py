@@ -5,19 +5,17 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from queue import SimpleQueue
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeVar
 
 import loky
 import psutil
 
-from dudo._match import Match
+from dudo._errors import DudoError
+from dudo._match.match import Match
 from dudo._opponents.baselines import Baseline
-from dudo._opponents.kinds import Policy
 from dudo._opponents.style import Style
 from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
@@ -26,8 +24,8 @@ from dudo._storage.loading import LoadedStrategy
 
 Result = TypeVar("Result")
 
-# A process takes seconds to load the kernels, so it is started only if more work than this is left.
-_WORTH_A_PROCESS_SECONDS = 5.0
+_WORTH_PROCESSES_SECONDS = 8.0  # A process takes seconds to load the kernels, so less work than this is not shared.
+_SECONDS_A_BATCH = 0.1  # Longer batches cost less to hand out, but show progress more seldom.
 _BYTES_A_PROCESS = 800_000_000  # with its solved spots and unpacked tables
 _IDLE_SECONDS = 60  # after which a process ends, even if its parent was killed
 _STATELESS = str | os.PathLike | Style | Baseline | Strategy | Solution | Match | LoadedStrategy
@@ -35,7 +33,7 @@ _STATELESS = str | os.PathLike | Style | Baseline | Strategy | Solution | Match 
 _work_of_this_process: Callable[[int], Any]
 
 
-def count_workers(workers: int | None, policies: Iterable[Policy]) -> int:
+def count_workers(workers: int | None, policies: Iterable[object]) -> int:
     """One for each core by default. A user's own code may keep state, so with any of that there is only one."""
     if workers is None:
         is_a_worker = multiprocessing.parent_process() is not None  # The other cores are taken.
@@ -48,60 +46,43 @@ def count_workers(workers: int | None, policies: Iterable[Policy]) -> int:
 def share_out(
     work: Callable[[int], Result], jobs: int, workers: int, in_processes: bool = False
 ) -> Iterator[tuple[int, Result]]:
-    """Each number below `jobs` with its result, as they finish. The caller's thread is one of the workers.
+    """Each number below `jobs` with its result, in order.
 
     Threads start at once and share what has been solved, but only the kernels run side by side. Processes also run
-    Python side by side. A job that fails in a helper is done again by the caller, where its error shows.
+    Python side by side.
     """
-    waiting, left = iter(range(jobs)), jobs
-    began = None
-    for job in waiting:  # alone at first, so that the kernels are compiled once
+    began = 0.0
+    for job in range(jobs):  # alone at first, so that the kernels are compiled once and the jobs can be timed
         yield job, work(job)
-        left, began = left - 1, began or time.monotonic()
-        seconds_left = (time.monotonic() - began) / max(job, 1) * left
-        if workers > 1 and (not in_processes or seconds_left >= _WORTH_A_PROCESS_SECONDS):
-            break
-    if (helpers := min(workers, left) - 1) < 1:
-        yield from ((job, work(job)) for job in waiting)
-        return
-
-    finished: SimpleQueue[tuple[int, list[Result]]] = SimpleQueue()  # the list is empty if the job failed
-    stop = threading.Event()
-
-    def help_out(run: Callable[[int], Result]) -> None:
-        while not stop.is_set() and (job := next(waiting, None)) is not None:
-            try:
-                finished.put((job, [run(job)]))
-            except BaseException:
-                finished.put((job, []))
-                return
-
-    with _processes(work, helpers) if in_processes else nullcontext(work) as run:
-        try:
-            for _ in range(helpers):
-                threading.Thread(target=help_out, args=(run,), name="dudo", daemon=True).start()
-            for _ in range(left):
-                own = next(waiting, None) if finished.empty() else None
-                job, results = finished.get() if own is None else (own, [])
-                yield job, results[0] if results else work(job)
-        finally:
-            stop.set()
+        began, rest = began or time.monotonic(), range(job + 1, jobs)
+        seconds_each = (time.monotonic() - began) / max(job, 1)
+        if min(workers, len(rest)) > 1 and not in_processes:
+            with ThreadPool(min(workers, len(rest))) as threads:
+                yield from zip(rest, threads.imap(work, rest), strict=True)
+            return
+        if min(workers, len(rest)) > 1 and seconds_each * len(rest) >= _WORTH_PROCESSES_SECONDS:
+            batch = max(1, min(int(_SECONDS_A_BATCH / (seconds_each or 1)), len(rest) // workers))
+            yield from zip(rest, _in_processes(work, rest, min(workers, len(rest)), batch), strict=True)
+            return
 
 
-@contextmanager
-def _processes(work: Callable[[int], Result], count: int) -> Iterator[Callable[[int], Result]]:
-    """`work`, done in other processes. Unlike the standard library's, they do not run the user's script again."""
+def _in_processes(work: Callable[[int], Result], jobs: range, count: int, batch: int) -> Iterator[Result]:
+    """Unlike the standard library's processes, loky's do not run the user's script again."""
     pool = loky.ProcessPoolExecutor(count, timeout=_IDLE_SECONDS, initializer=_start_process, initargs=(work,))
-
-    def run(job: int) -> Result:
-        if hasattr(signal, "pthread_sigmask"):  # A new process inherits this, so Ctrl-C cannot catch it starting.
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        return pool.submit(_do, job).result()
-
     try:
-        yield run
+        # The processes inherit the mask of the thread that starts them, so Ctrl-C cannot catch one starting.
+        with ThreadPool(1, _block_interrupts) as starter:
+            results = starter.apply(pool.map, (_do, jobs), {"chunksize": batch})
+        yield from results
+    except loky.BrokenProcessPool:
+        raise DudoError("a worker process was ended, perhaps for lack of memory: try fewer workers") from None
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _block_interrupts() -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _start_process(work: Callable[[int], Any]) -> None:

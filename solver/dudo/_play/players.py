@@ -1,94 +1,97 @@
-"""Any kind of policy as a player of whole matches."""
+"""Any kind of policy or agent as a player at a `Referee`'s table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import inspect
+import warnings
+from typing import Any
 
 import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, hand_index, trace
 from dudo._game.moves import Move
+from dudo._game.position import rules_as_played
+from dudo._game.referee import Referee
+from dudo._game.round import Round
 from dudo._opponents.baselines import Baseline
-from dudo._opponents.checked import Bids, CheckedPolicy
+from dudo._opponents.checked import Bids, CheckedPolicy, describe_failure
 from dudo._opponents.function import FunctionPolicy
-from dudo._opponents.kinds import Policy, as_policy, game_of, is_function, is_match, name_of
+from dudo._opponents.kinds import as_policy, game_of, is_function, is_match, is_told_game, name_of
 from dudo._opponents.style import Style
-from dudo._play.referee import Hand, Player, rules_as_played
+
+SOLVER = "solver"
 
 
-def as_player(policy: Policy) -> Player:
-    """A policy that fits every round (a function, a style or a baseline) as a player."""
-    if not is_function(policy):
-        return lambda game, hand, history, rng: _draw_from(as_policy(game, policy), hand, history, rng)
-    function = FunctionPolicy(policy, f"the player {name_of(policy)}")
+class Player:
+    """A bot in the matches that start from one game. It is shown only its own hand until a round is over.
 
-    def move(game: Game, hand: Hand, history: Bids, rng: np.random.Generator) -> Move:
-        return _draw(game, function.chances(game, hand, history, trace(game, history)[1], rng), rng)
-
-    return move
-
-
-class Entrant:
-    """A policy in the matches that start from one game.
-
-    A strategy is made for one round, but a match goes through many. It plays those that it was made for, and a
-    substitute plays the others.
+    Attributes:
+        plays_every_round: False for a strategy, which plays only the rounds that it was made for.
     """
 
-    def __init__(self, start: Game, policy: Policy, also: tuple[str, ...] = (), name: str | None = None) -> None:
-        """An unknown name's error also lists the names `also`."""
-        self.name = name or name_of(policy)
-        self.moves = self.substituted = 0
-        self._policy = policy
-        self._player: Player | None = None
-        self._rounds: dict[tuple[tuple[int, ...], bool], CheckedPolicy | None] = {}
-        if is_function(policy):
-            self._player = as_player(policy)
-        elif isinstance(policy, str | Style | Baseline):
-            general = policy.name if isinstance(policy, Baseline) else policy
-            as_policy(start, general, also)  # checks the name
-            self._player = as_player(general)
-        else:
-            game = game_of(policy) or start
+    def __init__(self, start: Game, bot: Any, name: str | None = None) -> None:
+        self.name, self.bot = name or name_of(bot), bot.name if isinstance(bot, Baseline) else bot
+        self._policies: dict[tuple[tuple[int, ...], bool], CheckedPolicy] = {}  # by dice and palifico
+        self._names: tuple[str, ...] = ()
+        self._function = None
+        if is_function(bot) or (callable(getattr(bot, "move", None)) and not hasattr(bot, "table")):
+            self._function = FunctionPolicy(bot if is_function(bot) else self._ask_agent, f"the player {self.name}")
+        self._observes = callable(getattr(bot, "observe", None)) and _takes_a_round(bot.observe, self.name)
+        self.plays_every_round = bool(self._function) or isinstance(self.bot, str | Style) or is_told_game(bot)
+        if isinstance(self.bot, str):
+            as_policy(start, self.bot, also=(SOLVER,))  # checks the name
+        elif not self.plays_every_round:
+            game = game_of(bot) or start
             fits = game.seats <= start.seats and max(game.dice) <= max(start.dice)
             if not fits or game.faces != start.faces or game.rules not in (start.rules, rules_as_played(start)):
                 raise DudoError(f"the player {self.name} was made for {game!r}, which no match from {start!r} comes to")
-            if not is_match(policy):
-                self._rounds[game.dice, game.palifico] = as_policy(game, policy)
+            if not is_match(bot):
+                self._policies[game.dice, game.palifico] = as_policy(game, bot)
 
-    @property
-    def may_need_substitute(self) -> bool:
-        return self._player is None
+    def move(self, referee: Referee, rng: np.random.Generator) -> Move | None:
+        """Its move as the player whose turn it is, or None in a round that its strategy was not made for."""
+        game, hand, history, self._names = referee.game, referee.hands[referee.turn], referee.history, referee.names
+        state, seat = trace(game, history)[1], len(history) % game.seats
+        if self._function:
+            chances = self._function.chances(game, hand, history, state, rng)
+        elif policy := self._policy_for(game):
+            row = hand_index(game, seat, hand)
+            play = policy.play(history, state, np.arange(len(game.hands(seat))) == row)
+            chances = {move: share for move, share in zip(play.moves, play.shares[:, row], strict=True) if share}
+        else:
+            return None
+        moves, weights = list(chances), np.array(list(chances.values()))
+        # A sure move leaves `rng` alone, which is the bot's own to draw from.
+        return bidding_of(game).moves[moves[0] if len(moves) == 1 else rng.choice(moves, p=weights / weights.sum())]
 
-    def with_substitute(self, substitute: Callable[..., str]) -> Player:
-        """The player for one match."""
+    def observe(self, played: Round) -> None:
+        """Show it a finished round, if it has an `observe` method."""
+        try:
+            if self._observes:
+                self.bot.observe(played.game, played.history, played.hands, played.names)
+        except Exception as error:
+            raise DudoError(f"the player {self.name} failed in observe, with {describe_failure(error)}") from error
 
-        def move(game: Game, hand: Hand, history: Bids, rng: np.random.Generator) -> str:
-            policy = self._policy_for(game)
-            self.moves += 1
-            self.substituted += policy is None
-            return substitute(game, hand, history, rng) if policy is None else _draw_from(policy, hand, history, rng)
-
-        return self._player or move
+    def _ask_agent(self, game: Game, hand: tuple[int, ...], history: Bids, rng: np.random.Generator) -> Any:
+        options = {"rng": rng} if "rng" in inspect.signature(self.bot.move).parameters else {}
+        return self.bot.move(game, hand, history, self._names, **options)
 
     def _policy_for(self, game: Game) -> CheckedPolicy | None:
+        if self.plays_every_round:
+            return as_policy(game, self.bot)
         key = game.dice, game.palifico
-        if key not in self._rounds and is_match(self._policy):
-            strategy = self._policy.strategy(game.dice, palifico=game.palifico)
-            self._rounds[key] = as_policy(strategy.game, strategy)
-        return self._rounds.get(key)
+        if key not in self._policies and is_match(self.bot):
+            strategy = self.bot.strategy(game.dice, palifico=game.palifico)
+            self._policies[key] = as_policy(strategy.game, strategy)
+        return self._policies.get(key)
 
 
-def _draw_from(policy: CheckedPolicy, hand: Hand, history: Bids, rng: np.random.Generator) -> Move:
-    game, seat = policy.game, len(history) % policy.game.seats
-    held = np.arange(len(game.hands(seat))) == hand_index(game, seat, hand)
-    play = policy.play(history, trace(game, history)[1], held)
-    shares = play.shares[:, held.argmax()].tolist()
-    return _draw(game, {move: share for move, share in zip(play.moves, shares, strict=True) if share}, rng)
-
-
-def _draw(game: Game, chances: dict[int, float], rng: np.random.Generator) -> Move:
-    """A sure move leaves `rng` alone, which is the player's own to draw from."""
-    moves, weights = list(chances), np.array(list(chances.values()))
-    return bidding_of(game).moves[moves[0] if len(moves) == 1 else rng.choice(moves, p=weights / weights.sum())]
+def _takes_a_round(observe: Any, name: str) -> bool:
+    """A bot may have a method of this name for a purpose of its own."""
+    try:
+        inspect.signature(observe).bind(*range(4))
+    except TypeError:
+        warnings.warn(f"{name} is shown no rounds: its observe must take (game, history, hands, names)", stacklevel=2)
+        return False
+    return True

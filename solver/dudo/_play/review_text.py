@@ -5,15 +5,19 @@ from __future__ import annotations
 from itertools import groupby
 
 from dudo._advice.answer import Fields
+from dudo._advice.wording import spaced
 from dudo._game.moves import CALL
 from dudo._game.notation import describe_dice, describe_move
+from dudo._game.round import Round
 
-_NEGLIGIBLE_LOSS = 0.005
+_NEGLIGIBLE_LOSS = 0.005  # which prints as 0.00
 _NOTABLE = 0.08  # how far a habit must be from the advice's own to be worth a word
 _HABITS = {
     "bluffs": ("bluffs less", "bluffs more"),
     "calls": ("calls later", "calls earlier"),
     "stays": ("just adds one less often", "just adds one more often"),
+    "believes": ("believes bids less", "believes bids more"),
+    "opens": ("opens lower", "opens higher"),
 }
 _MODELS = {"people": "a typical person", "me": "a typical person", "equilibrium": "a perfect player"}
 
@@ -27,7 +31,7 @@ def describe_review(review: Fields) -> str:
         table = ", ".join(map("{} {}".format, outcome.players, outcome.dice))
         lines += ["", f"Round {outcome.round}{', palifico' * outcome.palifico}: {table}"]
         for move in by_round.get(outcome.round, ()):
-            lines.append(f"  {move.player:<{width}}  {_spaced(move.hand):<9}  {describe_loss(move)}")
+            lines.append(f"  {move.player:<{width}}  {spaced(move.hand):<9}  {describe_loss(move)}")
         lines.append(f"  {outcome.text}")
     if any(move.estimated and move.better for move in review.moves):
         lines += ["", "~ marks a move that was not solved, and whose loss is a rougher estimate."]
@@ -40,7 +44,7 @@ def describe_review(review: Fields) -> str:
     return "\n".join([*lines, "", f"For advice at a table of {names}, in that order:", f"  --against {review.against}"])
 
 
-def describe_assumptions(review: Fields, risk: float, by_odds: bool) -> str:
+def describe_assumptions(review: Fields, risk: float, by_odds: bool, for_match: bool) -> str:
     """The rules and the opponents that the moves were judged by."""
     rules: list[str] = []
     for (name, faces), outcomes in groupby(review.outcomes, key=lambda outcome: (outcome.rules, outcome.faces)):
@@ -55,23 +59,24 @@ def describe_assumptions(review: Fields, risk: float, by_odds: bool) -> str:
     else:
         opponents = "taking " + ", ".join(f"{name} for {model}" for name, model in models.items())
     with_risk = f", with a risk of {risk:g} in rounds of two" * bool(risk)
-    return f"Judged by {' and '.join(rules)}, {opponents}{with_risk}."
+    match = " With three or more players, a move is judged by the chance of winning the match." * for_match
+    return f"Judged by {' and '.join(rules)}, {opponents}{with_risk}.{match}"
 
 
-def describe_outcome(outcome: Fields) -> str:
+def describe_outcome(played: Round) -> str:
     """Who ended a round, the count, and who lost or won dice."""
-    if outcome.ending is None:
+    if played.caller is None:
         return "The round was not played to its end."
-    verb = "called" if outcome.ending == CALL else "said calza to"
-    ending = f"{outcome.caller} {verb} {describe_move(outcome.bid)}{' out of turn' * outcome.out_of_turn}"
-    sentences = [ending if outcome.count is None else f"{ending}, and the count was {outcome.count}"]
-    if outcome.changes is None:
-        sentences.append("The notes do not say who lost")
-    for name, held in zip(outcome.players, outcome.dice, strict=True):
-        if change := (outcome.changes or {}).get(name):
-            verb, out = "won back" if change > 0 else "lost", " and is out" * (held + change == 0)
-            sentences.append(f"{name} {verb} {'a die' if abs(change) == 1 else describe_dice(abs(change))}{out}")
-    return ". ".join(sentences) + "."
+    verb = "called" if played.history[-1] == CALL else "said calza to"
+    text = f"{played.names[played.caller]} {verb} {describe_move(played.history[-2])}"
+    text += " out of turn" * played.out_of_turn + f", and the count was {played.count}" * (played.count is not None)
+    if played.changes is None:
+        return f"{text}. The notes do not say who lost."
+    for name, held, change in zip(played.names, played.game.dice, played.changes, strict=True):
+        amount = "a die" if abs(change) == 1 else describe_dice(abs(change))
+        text += f". {name} {'won back' if change > 0 else 'lost'} {amount}" * bool(change)
+        text += " and went out" * (held + change == 0)
+    return text + (". Exactly right, but there is no die to win back." if not any(played.changes) else ".")
 
 
 def describe_loss(move: Fields) -> str:
@@ -88,7 +93,7 @@ def describe_player(player: Fields) -> str:
     lines = [f"{player.name}: lost {player.cost:.2f} in {_count(player.moves)}."]
     for move in player.worst:
         when = f"after {describe_move(move.history[-1])}" if move.history else "to open"
-        made = f"{describe_move(move.move)} {when}, holding {_spaced(move.hand)}"
+        made = f"{describe_move(move.move)} {when}, holding {spaced(move.hand)}"
         lines.append(f"  {move.loss:.2f} in round {move.round}: {made}. Better: {describe_move(move.better)}.")
     if not player.worst:
         lines.append("  No clear mistake.")
@@ -96,7 +101,7 @@ def describe_player(player: Fields) -> str:
     habits = "; ".join(
         f"{words[own[name] > advised[name]]} ({own[name]:.2f} against its {advised[name]:.2f})"
         for name, words in _HABITS.items()
-        if abs(own[name] - advised[name]) >= _NOTABLE
+        if name in own and abs(own[name] - advised[name]) >= _NOTABLE
     )
     evidence = f"{player.evidence} evidence ({_count(player.decisions)})"
     lines.append(f"  Habits beside the advice's own, on {evidence}: {habits or 'none stands out'}.")
@@ -105,7 +110,3 @@ def describe_player(player: Fields) -> str:
 
 def _count(moves: int) -> str:
     return f"{moves} move{'s' * (moves != 1)}"
-
-
-def _spaced(hand: list[int]) -> str:
-    return " ".join(map(str, hand))

@@ -83,7 +83,7 @@ def game_from_spiel(spiel_game: Any) -> Game:
         return game_of_parameters(parameters)
     if name != "liars_dice":
         raise DudoError(f"of OpenSpiel's games only liars_dice can be solved here, not {name}")
-    dice = [parameters.get(f"numdice{seat}", parameters["numdice"]) for seat in range(spiel_game.num_players())]
+    dice = [parameters["numdice"]] * spiel_game.num_players()
     rules = next(rules for rules, bidding in _NATIVE_BIDDING.items() if bidding == parameters["bidding_rule"])
     return Game(dice, rules, parameters["dice_sides"])
 

@@ -53,11 +53,12 @@ class Node(NamedTuple):
         bidding, state = bidding_of(self.game), self.states[-1]
         move = move_id(self.game, state, bidding_of(self.start).moves[action])
         if move >= bidding.bids:
-            return self._replace(actions=(*self.actions, action))._settled(ending=move - bidding.bids)
+            return self._replace(actions=(*self.actions, action)).settled(ending=move - bidding.bids)
         states = (*self.states, bidding.next_state.item(state, move))
         return self._replace(actions=(*self.actions, action), states=states)
 
-    def _settled(self, ending: int) -> Node:
+    def settled(self, ending: int) -> Node:
+        """The end of the game, or the start of the next round."""
         game, bidder = self.game, (len(self.actions) - 2) % self.game.seats
         count = sum(matching_dice(game, seat, self.states[-1]).item(hand) for seat, hand in enumerate(self.hands))
         surplus = count - bidding_of(game).moves[self.actions[-2]].quantity

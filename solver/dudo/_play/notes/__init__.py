@@ -1,6 +1,5 @@
-"""Notes of play: `lines` reads the text, `replay` checks it against the rules, and `record` holds and writes it."""
+"""Notes of play: `lines` sorts the text into rounds, and `replay` checks them against the rules."""
 
-from dudo._play.notes.lines import MOST_BYTES, MOST_MOVES
 from dudo._play.notes.replay import Notes, parse_notes, read_notes
 
-__all__ = ["MOST_BYTES", "MOST_MOVES", "Notes", "parse_notes", "read_notes"]
+__all__ = ["Notes", "parse_notes", "read_notes"]

@@ -12,16 +12,15 @@ from dudo._game.notation import describe_move, parse_hand, quote
 from dudo._game.rules import Rules
 from dudo._play.notes import phrases
 from dudo._play.notes.names import Names
-from dudo._play.notes.titles import Heading, check_title, read_heading
-from dudo._play.notes.written import LineError, OnLine, Said, Shown, WrittenRound, on_line
+from dudo._play.notes.titles import Heading, check_title, holds_play, read_heading, says_palifico, starts_with_play
+from dudo._play.notes.written import LineError, OnLine, Said, WrittenRound, on_line
 
-MOST_BYTES = 200_000
-MOST_MOVES = 2_000
+_MOST_MOVES = 2_000
 _LONGEST_LINE = 2_000
 _MOST_LINES_OF_DICE = 24  # each seat's before the call, after it, and for the next round
 _USUAL_DICE = 5
 
-# What can part a line of dice from the call above it or the bid below it, by how strongly it does.
+# The gaps that can part a line of dice from the call above it or the bid below it, by how strongly they do.
 _OUTCOME, _BLANK, _REMARK_ON_A_ROUND = 1, 2, 4
 
 
@@ -56,6 +55,11 @@ def _find_names(lines: dict[int, str]) -> Names:
     return Names(lists, others)
 
 
+def _may_be_a_remark(text: str) -> DudoError:
+    """After #, text may be a heading as Markdown writes it, or a line that was struck out."""
+    return DudoError(f"{quote(text)} may be a remark: put it on a line of its own, with one # if it is")
+
+
 def _without_remark(line: str) -> str:
     return phrases.REMARK.sub("", line).strip(" ,;")
 
@@ -71,24 +75,26 @@ class _Reader:
         self._rounds = [WrittenRound()]
         self._line = self._moves = 0
         self._usual_dice = _USUAL_DICE
-        self._listing_hands = False  # under a line that says only "dice:"
-        self._listed: set[str] = set()  # whose dice have come since that line
+        self._listed: set[str] | None = None  # under a line that says only "dice:", whose have come since
         # These wait for the next round's first move.
         self._titles: list[OnLine[str]] = []
         self._left: list[OnLine[str]] = []
         self._stated: dict[str, int] = {}  # the lines of "rules" and "faces"
-        self._breaks: dict[int, list[int]] = {}  # since the last move: the lines of each strength
+
+    @property
+    def _round(self) -> WrittenRound:
+        return self._rounds[-1]
 
     def read(self, number: int, whole: str) -> None:
         self._line, line = number, _without_remark(whole)
         if not self._names.turn(line) and (heading := read_heading(whole)):
             self._read_heading(heading)
         elif not re.search(r"[^\W_]", line):
-            if whole.startswith("##"):
-                self._refuse_play_after_mark(whole.lstrip("# "))
+            if re.match("(?i)##+ ?(rules|faces|dice) ?:", whole):
+                raise _may_be_a_remark(whole)
             if line or not whole:
-                self._note_break(_BLANK)
-        elif number < self._first_list and not self._is_setting(line):
+                self._note_gap(_BLANK)
+        elif number < self._first_list and not phrases.SETTING.match(line):
             self._skip_title(line)
         else:
             self._read_line(line)
@@ -98,19 +104,14 @@ class _Reader:
             raise DudoError("the notes hold no moves: write one a line, as in 'A: two 3s'")
         if self._stated:
             raise LineError(min(self._stated.values()), "rules and faces must come before the moves that they apply to")
-        self._keep_dice()
+        self._round.last_own_line = self._line
         return [written for written in self._rounds if written.moves]
 
-    def _is_setting(self, line: str) -> bool:
-        """Whether a line above the players is an entry, and not a title such as "Dice night" or "Faces of 2024"."""
-        setting = rf"(?i)rules\b(?!!)|faces(?: ?[:=]|\W+{phrases.NUMBER}\W*$)"
-        return bool(re.match(setting, line) or phrases.PALIFICO.fullmatch(line))
-
     def _read_line(self, line: str) -> None:
-        turn, listing, self._listing_hands = self._names.turn(line), self._listing_hands, False
-        if turn and listing and re.fullmatch("[0-9 ,]+", turn[1]) and turn[0] not in self._listed:
+        turn, listed, self._listed = self._names.turn(line), self._listed, None
+        if turn and listed is not None and re.fullmatch("[0-9 ,]+", turn[1]) and turn[0] not in listed:
             self._read_hands(line)
-            self._listing_hands = True
+            self._listed = listed | {turn[0]}
         elif turn and self._shows_dice(turn[1]):
             self._read_hands(line)
         elif self._line in self._names.tables:
@@ -139,33 +140,23 @@ class _Reader:
     def _read_heading(self, heading: Heading) -> None:
         text = heading.text
         if heading.is_remark:
-            self._refuse_play_after_mark(text)
-            self._note_break(_REMARK_ON_A_ROUND)
-        elif phrases.ABANDONED.fullmatch(heading.whole):
-            self._abandon(None)
-        else:
-            coming = self._coming_round()
-            is_play = self._line > self._first_list and self._is_play(text)
-            if is_play or self._line in self._names.tables or self._is_setting(text):
-                self._read_line(text)
-                return
-            if (palifico := heading.says_palifico(self._names)) is not None:
-                coming.palifico = OnLine(self._line, palifico)
-            self._skip_title(re.sub("(?i)no palif[ií]co", "", text))  # which is said of this round, not of the rules
-
-    def _is_play(self, text: str) -> bool:
-        """Whether the text starts with a move, with dice or with a player who leaves."""
-        turn = self._names.turn(re.sub(r"(?i)^dice\W+", "", text))
-        if turn is None or re.match(r"[0-9](?: dic?e)?(?:$|[,;])", turn[1]):  # as in "Ana: 4, Ben: 5"
-            return False
-        spoken = re.match(rf"(?i){self._names.any} ?:", text) or phrases.LEAVES.fullmatch(turn[1])
-        return bool(spoken) or self._holds_play(text) or phrases.is_move(turn[1])
-
-    def _holds_play(self, text: str) -> bool:
-        return self._names.holds_play(text) or bool(phrases.A_BID.search(text))
+            if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
+                raise _may_be_a_remark(text)
+            self._note_gap(_REMARK_ON_A_ROUND)
+            if self._round.over and heading.number == len(self._rounds) + 1:  # a heading as Markdown writes it
+                self._coming_round()
+            return
+        coming = self._coming_round()
+        is_play = self._line > self._first_list and starts_with_play(text, self._names)
+        if is_play or self._line in self._names.tables or phrases.SETTING.match(text):
+            self._read_line(text)
+            return
+        if phrases.ANY_PALIFICO.search(text):
+            coming.palifico = OnLine(self._line, says_palifico(text, self._names))
+        self._skip_title(re.sub("(?i)no palif[ií]co", "", text))  # which is said of this round, not of the rules
 
     def _skip_title(self, text: str) -> None:
-        if self._holds_play(text) or self._is_play(text) or re.match(r"(?i)dice ?:.*[0-9]$", text):
+        if holds_play(text, self._names):
             if self._line < self._first_list:
                 what = "dice come" if re.search("(?i)dice|[0-9]{2}", text) else "a move comes"
                 raise DudoError(f"{what} before the players are listed on line {self._first_list}")
@@ -174,59 +165,57 @@ class _Reader:
             self._usual_dice = phrases.read_number(each[1] or each[2])
         self._titles.append(OnLine(self._line, text))
 
-    def _refuse_play_after_mark(self, text: str) -> None:
-        """After #, text may be a heading as Markdown writes it, or a line that was struck out."""
-        if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
-            raise DudoError(f"{quote(text)} may be a remark: put it on a line of its own, with one # if it is")
-
     # Entries
 
     def _read_entry(self, keyword: str, text: str) -> None:
         if keyword == "dice":
-            self._listed = set()
-            hands = re.sub(r"(?i)^(?:were|shown)\b:? ?", "", text)
-            self._read_hands(hands)
-            self._listing_hands = not hands
+            self._read_hands(hands := re.sub(r"(?i)^(?:were|shown)\b:? ?", "", text))
+            self._listed = None if hands else set()
         elif keyword in ("rules", "faces"):
-            if self._rounds[-1].moves and not self._rounds[-1].over:
+            if self._round.moves and not self._round.over:
                 raise DudoError(f"the {keyword} cannot change in the middle of a round")
             self._stated[keyword] = self._line
             rules = phrases.read_rules(text) if keyword == "rules" else self._rules
             faces = Game((1, 1), faces=phrases.read_number(text)).faces if keyword == "faces" else self._faces
             if keyword not in self._overridden:
                 self._rules, self._faces = rules, faces
-        elif keyword == "count":
-            self._ended_round().counts.append(OnLine(self._line, phrases.read_number(text)))
         else:
-            self._ended_round().losers.append(OnLine(self._line, self._names.who(text.rstrip(".!"))))
+            self._add_result(phrases.read_number(text) if keyword == "count" else self._names.who(text.rstrip(".!")))
 
     def _read_outcome(self, text: str, caller: str | None) -> bool:
         """Read text such as "there were 5, Ben loses", if all of it tells how the round ended."""
         clauses = re.split(r"(?i) ?[,;.!] ?(?:so |and )?| (?:-|so|and(?! is out)) ", text.strip(" .!"))
-        turns = [self._names.turn(clause) or (caller, clause) for clause in clauses]
-        if not all(
-            phrases.COUNT.fullmatch(clause)
-            or (name and (phrases.LOSES.fullmatch(rest) or phrases.OUT_OF_TURN.match(rest)))
-            for clause, (name, rest) in zip(clauses, turns, strict=True)
-        ):
-            return False
-        written = self._ended_round()
-        for clause, (name, rest) in zip(clauses, turns, strict=True):
+        results: list[int | str] = []
+        out_of_turn = False
+        for clause in clauses:
+            name, rest = self._names.turn(clause) or (caller, clause)
             if count := phrases.COUNT.fullmatch(clause):
-                self._read_count(written, count)
+                results.append(self._count_in(count))
             elif name and phrases.LOSES.fullmatch(rest):
-                written.losers.append(OnLine(self._line, name))
+                results.append(name)
+            elif name and phrases.OUT_OF_TURN.match(rest):
+                out_of_turn = True
             else:
-                written.out_of_turn = True
+                return False
+        self._round.out_of_turn |= out_of_turn
+        self._add_result(*results)
         return True
 
-    def _read_count(self, written: WrittenRound, count: re.Match[str]) -> None:
-        if count["face"] and len(written.moves) > 1:
-            bid = written.moves[-2].move
-            if parse_hand(count["face"], 1, written.faces) != (bid.face,):
+    def _count_in(self, count: re.Match[str]) -> int:
+        if count["face"] and self._round.ended and len(self._round.moves) > 1:
+            bid = self._round.moves[-2].move
+            if parse_hand(count["face"], 1, self._round.faces) != (bid.face,):
                 raise DudoError(f"{quote(count[0])} counts another face than the bid, {describe_move(bid)}")
-        number = 0 if count["count"].lower() in ("no", "none") else phrases.read_number(count["count"])
-        written.counts.append(OnLine(self._line, number))
+        return 0 if count["count"].lower() in ("no", "none") else phrases.read_number(count["count"])
+
+    def _add_result(self, *results: int | str) -> None:
+        """Counts, or the names of losers."""
+        if not self._round.ended:
+            raise DudoError("nobody has called yet, so there is no count and no loser")
+        self._round.results += [OnLine(self._line, result) for result in results]
+        self._round.last_own_line = self._line
+        if self._line > self._round.moves[-1].line:
+            self._note_gap(_OUTCOME)
 
     # What a player does
 
@@ -236,10 +225,10 @@ class _Reader:
             raise phrases.unreadable(part)
         name, text = turn
         if phrases.LOSES.fullmatch(text):
-            self._ended_round().losers.append(OnLine(self._line, name))
+            self._add_result(name)
         elif phrases.LEAVES.fullmatch(text):
             self._left.append(OnLine(self._line, name))
-            if self._rounds[-1].moves and not self._rounds[-1].over:
+            if self._round.moves and not self._round.over:
                 self._abandon(name)
         elif self._shows_dice(text):
             self._read_hands(part)
@@ -258,7 +247,6 @@ class _Reader:
         holder, dice = self._names.turn(after) or (name, after)
         if self._shows_dice(dice) and re.search("[0-9]", dice):
             self._read_hands(f"{holder} {dice}")
-            self._keep_dice()
         elif not text.endswith(f"({after})") or re.search("[0-9:]", after):
             if stranger := re.match("([^:]{1,40}?) ?:", after):
                 self._names.who(stranger[1])
@@ -266,7 +254,7 @@ class _Reader:
 
     def _move_in(self, text: str) -> Move:
         if calls := phrases.CALLS.fullmatch(text):
-            what, moves = calls["what"] or CALL, self._rounds[-1].moves
+            what, moves = calls["what"] or CALL, self._round.moves
             bidder = re.escape(moves[-1].name) if moves else "$^"
             if re.fullmatch(rf"(?i)(?:(?:dudo )?on )?{bidder}(?:'s? (?:bluff|bid)| a liar| out)?", what):
                 return CALL
@@ -278,19 +266,18 @@ class _Reader:
 
     def _add_move(self, name: str, move: Move) -> None:
         self._moves += 1
-        if self._moves > MOST_MOVES:
-            raise DudoError(f"notes hold at most {MOST_MOVES:,} moves: split them, and review each part")
-        if self._rounds[-1].over:
-            self._place_dice()
+        if self._moves > _MOST_MOVES:
+            raise DudoError(f"notes hold at most {_MOST_MOVES:,} moves: split them, and review each part")
+        if self._round.over:
             self._rounds.append(WrittenRound())
-        written = self._rounds[-1]
+        written = self._round
         if not written.moves:
             written.rules, written.faces, written.left = self._rules, self._faces, self._left
             for title in self._titles:
                 check_title(title, written, stated=self._overridden.union(self._stated))
             self._titles, self._left, self._stated = [], [], {}
         written.moves.append(Said(self._line, name, move))
-        self._breaks = {}
+        written.last_own_line, written.gaps = self._line, []
 
     # Dice
 
@@ -299,56 +286,33 @@ class _Reader:
         return bool(phrases.SHOWS.match(text)) and not (phrases.LEAVES.match(text) or phrases.LOSES.match(text))
 
     def _read_hands(self, text: str) -> None:
-        written = self._rounds[-1]
         if hands := tuple(self._names.hands(text)):
-            if len(written.shown) == _MOST_LINES_OF_DICE:
+            if len(self._round.shown) == _MOST_LINES_OF_DICE:
                 raise DudoError(f"a round holds at most {_MOST_LINES_OF_DICE} lines of dice")
-            self._listed.update(name for name, _ in hands)
-            between_rounds = written.over and not re.search(rf"(?i)\b(?:{phrases.SHOWED})\b", text)
-            if not between_rounds:
-                self._keep_dice()
-            written.shown.append(Shown(self._line, hands, between_rounds))
+            self._round.shown.append(OnLine(self._line, hands))
+            if re.search(rf"(?i)\b(?:{phrases.SHOWED})\b", text):
+                self._round.last_own_line = self._line
 
-    def _keep_dice(self) -> None:
-        """The dice so far are this round's, since more of it follows them."""
-        self._rounds[-1].shown = [dice._replace(between_rounds=False) for dice in self._rounds[-1].shown]
-
-    def _place_dice(self) -> None:
-        """Before a round that has no heading, see which way each line of dice since the call leans."""
-        shown = self._rounds[-1].shown
-        for index, dice in enumerate(shown):
-            above = sum(strength for strength, lines in self._breaks.items() if lines[0] < dice.line)
-            below = sum(strength for strength, lines in self._breaks.items() if lines[-1] > dice.line)
-            shown[index] = dice._replace(nearer_next=above > below)
-
-    def _note_break(self, strength: int) -> None:
-        self._breaks.setdefault(strength, []).append(self._line)
-        self._listing_hands = False
+    def _note_gap(self, strength: int) -> None:
+        self._round.gaps.append(OnLine(self._line, strength))
+        self._listed = None
 
     # Rounds
 
     def _coming_round(self) -> WrittenRound:
-        written, self._listing_hands = self._rounds[-1], False
+        written, self._listed = self._round, None
         if written.over:
-            self._keep_dice()
+            written.last_own_line = self._line
             self._rounds.append(WrittenRound())
         elif written.moves:
             raise DudoError(f"a new round starts, but nobody has called the bid on line {written.moves[-1].line}")
-        return self._rounds[-1]
-
-    def _ended_round(self) -> WrittenRound:
-        """The round whose outcome this line tells."""
-        if not self._rounds[-1].ended:
-            raise DudoError("nobody has called yet, so there is no count and no loser")
-        self._keep_dice()
-        if self._line > self._rounds[-1].moves[-1].line:
-            self._note_break(_OUTCOME)
-        return self._rounds[-1]
+        return self._round
 
     def _abandon(self, leaver: str | None) -> None:
-        written = self._rounds[-1]
+        written = self._round
         if written.ended:
             raise DudoError("a round that was called cannot be abandoned: list the players again to correct the dice")
         if written.moves:
             written.abandoned = written.abandoned or OnLine(self._line, leaver)
-            self._note_break(_OUTCOME)
+            written.last_own_line = self._line
+            self._note_gap(_OUTCOME)

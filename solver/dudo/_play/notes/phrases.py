@@ -14,7 +14,10 @@ from dudo._game.words import ENDINGS, FACES, NUMBERS, any_of
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 NUMBER = rf"(?:[0-9]{{1,4}}|{any_of(NUMBERS)})"
-_PRESET = any_of(PRESETS)
+_PRESET = f"(?:{any_of(PRESETS)})"
+_NOT_THE_NAME = (
+    "(?!(?-i:Perudo|PERUDO|Dudo|DUDO))"  # With a capital, these are what people call the game, under any rules.
+)
 
 # Whole lines.
 _EMPHASIS = pattern(r"(?<![\w*])([*_`]{1,3})(?=\S)([^*_`]+)(?<=\S)\1(?![^\W_])")
@@ -23,6 +26,11 @@ REMARK = pattern(r"(?:^| )(?:#|//).*")
 HEADING = pattern(rf"(?P<marks>[\W_]*)(?:round|ronda) ?#?(?:(?P<number>{NUMBER})|[0-9]+|[a-z-]+)(?P<rest>[\W_].*)?")
 ENTRY = pattern(r"(players|dice|count|lost|loser|rules|faces)(?: ?[:=] ?| - | |$)(.*)")
 PALIFICO = pattern(r"\W*(?P<no>not? |not a |non-?)?palif[ií]co(?: round)?\W*")
+ANY_PALIFICO = pattern("palif[ií]co")
+# Above the players: an entry, and not a title such as "Rules are for losers" or "Faces of 2024".
+SETTING = pattern(
+    rf"rules(?: ?[:=-]| [\w-]+\W*$| {_PRESET}\b|.*=|$)|faces(?: ?[:=]|\W+{NUMBER}\W*$)|{PALIFICO.pattern}$"
+)
 ABANDONED = pattern(r"\W*(?:round )?(?:abandoned|void|re-?roll(?:ed)?)\W*")
 COUNT = pattern(
     r"(?:(?:there (?:were|was|are|is)|(?:the )?(?:count|total|actual(?: count)?)(?: was| is| ?[:=])?|only|actually) ?"
@@ -52,6 +60,7 @@ _BIDS = pattern(
 # What a title or a heading may hold by mistake.
 A_BID = pattern(
     rf"\b(?:{NUMBER}(?: ?x ?[1-9]| (?:[1-9]|{any_of(FACES)})'?e?s)|(?:{any_of(NUMBERS)}) [1-9])(?![\w:/-]|\.[0-9])"
+    r"(?! (?:players|dice|[ap]m|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)(?:[a-z]*(?:ry|ch|il|st|ber))?[ey]?\b)"
 )
 A_MOVE = (
     rf"(?:{any_of(ENDINGS)}|called|challenged|doubts)(?: ?[^\w '-]|$)"
@@ -60,8 +69,9 @@ A_MOVE = (
 DICE_EACH = pattern(rf"\b({NUMBER}) dic?e (?:each|a player|per player)|^dice\W+({NUMBER}) each")
 SOME_FACES = pattern(rf"\b({NUMBER})[ -](?:faces|faced|sides|sided)\b|\b(?:faces|sides)\W+({NUMBER})\b|\bd([0-9]+)s?\b")
 SOME_RULES = pattern(
-    rf"\b(?:rules?|ruleset|variant|preset|game|play(?:ed|ing))\W+(?:is |are |was |were )?({_PRESET})\b"
-    rf"|\b({_PRESET})\W+(?:rules|variant)|^\W*({_PRESET})\W*$|\b(pacos|openspiel)\b"
+    rf"\b(?:rules?|ruleset|variant|preset|(?:game|play(?:ed|ing))(?=\W+{_NOT_THE_NAME}\w))\W+(?:is |are |was |were )?"
+    rf"({_PRESET})\b"
+    rf"|\b({_PRESET})\W+(?:rules|variant)|^\W*{_NOT_THE_NAME}({_PRESET})\W*$|\b(pacos|openspiel)\b"
     r"|\b(?:ones|aces|1s|sixes|6s)\b[\w' ]{0,12}\bwild|\bno(?:thing)?(?: is)? wild"
     r"|\b(?:no|with|without) (?:calza|palif)"
     r"|\w_\w+ ?=|\b(?:wild|raises|loss|calza|palifico) ?[:=]|\brules ?[:=]"

@@ -11,18 +11,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of, hand_index, move_id
+from dudo._game.game import Game, bidding_of, move_id
 from dudo._game.house_rules import resolve_rules
-from dudo._game.notation import describe_dice, parse_hand
-from dudo._game.position import Position
-from dudo._game.round import Round, check_round, outcomes
+from dudo._game.notation import quote
+from dudo._game.position import Position, rules_in_match
+from dudo._game.round import Round, check_round, hand_of, outcomes, with_outcome
 from dudo._game.rules import Rules
 from dudo._game.text_file import read_text
-from dudo._play.notes.lines import MOST_BYTES, read_rounds
+from dudo._play.notes.lines import read_rounds
 from dudo._play.notes.names import mask_quoted_names
 from dudo._play.notes.written import LineError, OnLine, Shown, WrittenRound, on_line
 
-_MOST_READINGS = 50
+_MOST_BYTES = 200_000
+_MOST_READINGS = 50  # More would let vaguer notes through, and take longer to refuse.
 _USUAL_GAME = Game((5, 5))
 
 
@@ -54,17 +55,22 @@ class _Reading:
         """The names by seat."""
         return tuple(self.chairs[chair] for chair in self.position.chairs)
 
+    @property
+    def holding(self) -> dict[str, int]:
+        return {self.chairs[chair]: self.position.dice[chair] for chair in self.position.chairs}
 
-def read_notes(
-    path: str | os.PathLike[str], rules: Rules | str | os.PathLike[str] | None = None, faces: int | None = None
-) -> Notes:
-    """`parse_notes` for a file."""
-    known = None if rules is None else resolve_rules(rules)
-    text = read_text(path, "notes file", MOST_BYTES)
+
+def read_notes(source: object, rules: Rules | str | os.PathLike[str] | None = None, faces: int | None = None) -> Notes:
+    """`parse_notes` for the path of a file, or for text, which has several lines."""
+    if isinstance(source, str) and len(source.splitlines()) != 1:
+        return parse_notes(source, rules, faces)
+    if not isinstance(source, str | os.PathLike):
+        raise DudoError(f"notes are text or the path of a file, not {quote(source)}")
+    known, text = None if rules is None else resolve_rules(rules), read_text(source, "notes file", _MOST_BYTES)
     try:
         return parse_notes(text, known, faces)
     except DudoError as error:
-        raise DudoError(f"{path}{',' if str(error).startswith('line') else ':'} {error}") from None
+        raise DudoError(f"{source}{',' if str(error).startswith('line') else ':'} {error}") from None
 
 
 def parse_notes(
@@ -76,8 +82,8 @@ def parse_notes(
     """The rounds in notes. `rules` and `faces` override what the notes say, which overrides those of `default`."""
     known = None if rules is None else resolve_rules(rules)
     faces = None if faces is None else Game((1, 1), faces=faces).faces
-    if len(text) > MOST_BYTES:
-        raise DudoError(f"the notes are too long: the limit is {MOST_BYTES:,} characters")
+    if len(text) > _MOST_BYTES:
+        raise DudoError(f"the notes are too long: the limit is {_MOST_BYTES:,} characters")
     text, quoted = mask_quoted_names(text)
     try:
         names, written = read_rounds(text, default, known, faces)
@@ -119,11 +125,13 @@ def _refuse_if_they_differ(readings: list[_Reading], rounds: list[WrittenRound],
     """Readings may differ in rounds where nobody's dice are known, since no move of those is priced."""
     by_round = [set(versions) for versions in zip(*(reading.rounds for reading in readings), strict=True)]
     unclear = [number for number, versions in enumerate(by_round) if len(versions) > 1]
-    if not unclear or not (anywhere or any(any(noted.hands) for number in unclear for noted in by_round[number])):
+    if not unclear or not (anywhere or any(any(played.hands) for number in unclear for played in by_round[number])):
         return
     first = unclear[0]
-    if len({(noted.game, noted.names) for noted in by_round[first]}) == 1:
-        ended = rounds[first if any(dice.between_rounds for dice in rounds[first].shown) else first - 1]
+    if len({(played.game, played.names) for played in by_round[first]}) == 1:
+        ended = rounds[
+            first if any(dice.line > rounds[first].last_own_line for dice in rounds[first].shown) else first - 1
+        ]
         question = f"are these the dice of the round that ends on line {ended.moves[-1].line}, or of the next?"
         raise LineError(ended.shown[-1].line, f"{question} Put a heading such as 'Round 2' below or above them")
     problem = "the notes do not say how this round came out: add its dice, or a line such as 'count: 4'"
@@ -174,14 +182,8 @@ def _leave(reading: _Reading, name: str) -> _Reading:
 
 def _change_rules(reading: _Reading, stated: Rules) -> _Reading:
     old = reading.position
-    rules = _in_match(stated, old.starting_dice, len(old.dice))
+    rules = rules_in_match(stated, (old.starting_dice,) * len(old.dice))
     return replace(reading, rules=rules, position=old.corrected(rules, old.dice, old.opener))
-
-
-def _in_match(rules: Rules, starting_dice: int, players: int) -> Rules:
-    """The rules with what calza needs to know of the match's start."""
-    total = rules.starting_total or (starting_dice * players if rules.calza_needs_half else 0)
-    return replace(rules, starting_dice=starting_dice, starting_total=total) if rules.calza else rules
 
 
 def _seat_players(readings: list[_Reading], written: WrittenRound, players: OnLine[dict[str, int]]) -> list[_Reading]:
@@ -197,19 +199,16 @@ def _seat_players(readings: list[_Reading], written: WrittenRound, players: OnLi
         position = reading.position.corrected(reading.rules, dice, opener, old_chairs=old_chairs)
         return replace(reading, chairs=chairs, position=position)
 
-    def agrees(reading: _Reading) -> bool:
-        return {
-            name: count for name, count in zip(reading.chairs, reading.position.dice, strict=True) if count
-        } == holding
-
-    if agreeing := list(filter(agrees, readings)):
+    if agreeing := [each for each in readings if each.holding == holding]:
         return list(map(corrected, agreeing))
 
     equal = len(set(dice)) == 1
     if not readings or (equal and sum(dice) > sum(readings[0].position.dice)):
         # Equal dice begin a match. Otherwise the notes take one up part way, and the rules say how it began.
         most = dice[0] if equal else max(written.rules.starting_dice, *dice)
-        start = _Reading(_in_match(written.rules, most, len(dice)), chairs, Position(dice, opener, starting_dice=most))
+        start = _Reading(
+            rules_in_match(written.rules, (most,) * len(dice)), chairs, Position(dice, opener, starting_dice=most)
+        )
         return [replace(start, rounds=reading.rounds) for reading in readings] or [start]
 
     # A correction keeps what every reading says of palifico, unless the bids show that the round was an ordinary one.
@@ -237,33 +236,40 @@ def _play(reading: _Reading, written: WrittenRound) -> list[_Reading]:
     if position.winner is not None:
         winner = reading.chairs[position.winner]
         raise LineError(first_line, f"{winner} has won the match: list the players again to start another")
-    if written.palifico:
-        reading = replace(reading, position=replace(position, palifico=written.palifico.value))
+    if (said := written.palifico) and said.value is not None:
+        reading = replace(reading, position=replace(position, palifico=said.value))
+    elif said and not position.palifico:
+        raise LineError(said.line, "is this round palifico? Write 'palifico' or 'not palifico' on a line of its own")
     stated = written.palifico or written.players
     with on_line(stated.line if stated else first_line):
         game = reading.position.game(reading.rules, written.faces)
-    noted = _check_moves(game, reading.players, written)
+    played = _check_moves(game, reading.players, written)
 
     # The last lines of dice may be the next round's. Try this round with fewer and fewer of them.
     lines, following, errors = [*reading.early_dice, *written.shown], [], []
     for kept in range(len(lines), len(reading.early_dice) - 1, -1):
         try:
-            with_dice = replace(noted, hands=_hands(noted, lines[:kept]))
+            with_dice = replace(played, hands=_hands(played, lines[:kept]))
             following += _settle(replace(reading, early_dice=tuple(lines[kept:])), with_dice, written)
         except LineError as error:
             errors.append(error)
-        if not kept or not _may_be_next(lines[kept - 1], lines[: kept - 1], fits_here=bool(following)):
+        if not kept or not _may_be_next(lines[:kept], written, fits_here=bool(following)):
             break
     if not following:
         raise errors[0]
     return following
 
 
-def _may_be_next(dice: Shown, earlier: list[Shown], fits_here: bool) -> bool:
-    """Dice just after a call are that round's, unless it has them already, or they are one hand that does not fit."""
-    known = {name for each in earlier for name, _ in each.hands}
-    repeated = all(name in known for name, _ in dice.hands)
-    return dice.between_rounds and (dice.nearer_next or repeated or (len(dice.hands) == 1 and not fits_here))
+def _may_be_next(lines: list[Shown], written: WrittenRound, fits_here: bool) -> bool:
+    """Whether the last of these lines of dice may be the next round's.
+
+    Dice just after a call are that round's, unless it has them already, they are one hand that does not fit it, or
+    more parts them from the call than from the next bid.
+    """
+    *earlier, (line, hands) = lines
+    repeated = {name for name, _ in hands} <= {name for each in earlier for name, _ in each.value}
+    above, below = (sum({gap.value for gap in written.gaps if (gap.line < line) == side}) for side in (True, False))
+    return line > written.last_own_line and (above > below or repeated or (len(hands) == 1 and not fits_here))
 
 
 def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) -> Round:
@@ -283,42 +289,36 @@ def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) ->
     if (left := written.abandoned) and left.value not in (None, *players):
         raise LineError(left.line, f"{left.value} is out already, so the round goes on: start this line with #")
     last, moves = written.moves[-1], tuple(said.move for said in written.moves)
-    noted = Round(game, players, moves, (None,) * game.seats, players.index(last.name))
+    played = Round(game, players, moves, (None,) * game.seats, players.index(last.name))
     with on_line(last.line):
-        check_round(noted)
-    return noted
+        check_round(played)
+    return played
 
 
-def _hands(noted: Round, lines: list[Shown]) -> tuple[tuple[int, ...] | None, ...]:
-    game, known = noted.game, dict[str, OnLine[tuple[int, ...]]]()
-    for line, name, typed in ((dice.line, *hand) for dice in lines for hand in dice.hands):
+def _hands(played: Round, lines: list[Shown]) -> tuple[tuple[int, ...] | None, ...]:
+    game, known = played.game, dict[str, OnLine[tuple[int, ...]]]()
+    for line, name, typed in ((dice.line, *hand) for dice in lines for hand in dice.value):
         with on_line(line):
-            if name not in noted.names:
+            if name not in played.names:
                 raise DudoError(f"{name} has no dice left")
-            seat = noted.names.index(name)
-            hand = parse_hand(typed, game.dice[seat], game.faces)
+            hand = hand_of(game, played.names.index(name), name, typed)
             if known.setdefault(name, OnLine(line, hand)).value != hand:
                 raise DudoError(f"{name}'s dice in this round are on line {known[name].line} already")
-            if len(hand) != game.dice[seat]:
-                raise DudoError(f"{name} shows {describe_dice(len(hand))}, but holds {describe_dice(game.dice[seat])}")
-            hand_index(game, seat, hand)
-    return tuple(known[name].value if name in known else None for name in noted.names)
+    return tuple(known[name].value if name in known else None for name in played.names)
 
 
-def _settle(reading: _Reading, noted: Round, written: WrittenRound) -> Iterator[_Reading]:
+def _settle(reading: _Reading, played: Round, written: WrittenRound) -> Iterator[_Reading]:
     """A reading for each way in which the round can have come out."""
-    if not noted.ended:
-        yield replace(reading, rounds=(*reading.rounds, noted))
+    if not played.ended:
+        yield replace(reading, rounds=(*reading.rounds, played))
         return
     before, counts = reading.position, dict[Position, list[int]]()
-    for count, after in outcomes(noted, before).items():
+    for count, after in outcomes(played, before).items():
         losers = [name for name, had, has in zip(reading.chairs, before.dice, after.dice, strict=True) if has < had]
-        if all(each.value == count for each in written.counts) and all(each.value in losers for each in written.losers):
+        if all(result.value in (count, *losers) for result in written.results):
             counts.setdefault(after, []).append(count)
     if not counts:
-        line = max(each.line for each in written.losers or written.counts)
-        raise LineError(line, "this does not agree with the round's bid, dice and count")
+        raise LineError(written.results[-1].line, "this does not agree with the round's bid, dice and count")
     for after, fitting in counts.items():
-        changes = tuple(after.dice[chair] - before.dice[chair] for chair in before.chairs)
-        settled = replace(noted, count=fitting[0] if len(fitting) == 1 else None, changes=changes)
+        settled = with_outcome(played, fitting[0] if len(fitting) == 1 else None, before, after)
         yield replace(reading, position=after, rounds=(*reading.rounds, settled))

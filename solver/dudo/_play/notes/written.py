@@ -14,8 +14,7 @@ from dudo._game.rules import Rules
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class OnLine(Generic[T]):
+class OnLine(NamedTuple, Generic[T]):
     """Something that the notes say, and where."""
 
     line: int
@@ -28,13 +27,7 @@ class Said(NamedTuple):
     move: Move
 
 
-class Shown(NamedTuple):
-    """A line of dice. Between a call and the next opening bid, it could be either round's."""
-
-    line: int
-    hands: tuple[tuple[str, str], ...]  # names, each with its dice as they were typed
-    between_rounds: bool = False
-    nearer_next: bool = False  # whether more parts it from the call than from the next bid
+Shown = OnLine[tuple[tuple[str, str], ...]]  # a line of dice: names, each with its dice as they were typed
 
 
 @dataclass
@@ -45,13 +38,14 @@ class WrittenRound:
     faces: int = 6
     left: list[OnLine[str]] = field(default_factory=list)  # who left the table before it
     players: OnLine[dict[str, int]] | None = None  # each name's dice in playing order, if they are given before it
-    palifico: OnLine[bool] | None = None
+    palifico: OnLine[bool | None] | None = None  # None on a line that speaks of palifico, but not plainly
     moves: list[Said] = field(default_factory=list)
     out_of_turn: bool = False  # whether the call is said to be
     abandoned: OnLine[str | None] | None = None  # with the name of whoever left in the middle of it
+    results: list[OnLine[int | str]] = field(default_factory=list)  # counts, and the names of losers
     shown: list[Shown] = field(default_factory=list)
-    counts: list[OnLine[int]] = field(default_factory=list)
-    losers: list[OnLine[str]] = field(default_factory=list)
+    last_own_line: int = 0  # Dice below this line come between two rounds, and could be either's.
+    gaps: list[OnLine[int]] = field(default_factory=list)  # the lines after it that part the rounds, and how strongly
 
     @property
     def ended(self) -> bool:
