@@ -106,7 +106,7 @@ def press(control, touch=True):
 
 def tap(page, hand="", moves=""):
     for face in hand:
-        page.locator(f'.pad [data-face="{face}"]').tap()
+        page.locator(f"#face-{face}").tap()
     for move in moves.split():
         press(tile(page, move))
 
@@ -122,7 +122,7 @@ def fill_form(page, names, dice, rules="dudo", house=()):
     if house:
         page.get_by_text("House rules").tap()
     for field, choice in house:
-        page.locator(f'[name="{field}"]').select_option(label=choice)
+        page.locator(f'[data-key="{field}"]').select_option(label=choice)
 
 
 def begin(page):

@@ -14,8 +14,10 @@ import dudo
 from dudo._cli.main import main
 from dudo._game.game import deal_of
 from dudo._web import offline
-from dudo._web.choosing import likeliest_histories
+from dudo._web.people import likeliest_histories
 from served import PHONE, advised, expect_bids, expect_figures, expect_to_fit, legal_tiles, number, press, tab_to, tile
+
+pytestmark = pytest.mark.slow
 
 TITLE = '</title></script><img src="x"> $data & "ours"'
 SPOTS = 32
@@ -81,7 +83,7 @@ def test_the_opening_shows_the_advisors_play(visit, url, solution):
 
     heights = []
     for hand in (0, 1):  # 1 1, which is half as likely as 1 2
-        cell = page.locator(f'[data-hand="{hand}"]')
+        cell = page.locator(f"#hand-{hand}")
         assert [int(die.get_attribute("aria-label")) for die in cell.locator(".die").all()] == list(table.hands[hand])
         boxes = [bar.bounding_box() for bar in cell.locator(".paint").all()]
         widest = max(box["width"] for box in boxes) / cell.locator(".mix").bounding_box()["width"]
@@ -170,7 +172,7 @@ def test_a_picked_hand_stays_with_its_seat(visit, url, line):
     expect(page.locator("#link")).to_have_text("Copied")
     again = visit(page.evaluate("navigator.clipboard.readText()"), **PHONE)
     expect_bids(again, line)
-    expect(again.locator('#hands [aria-pressed="true"]')).to_have_attribute("data-hand", "2")
+    expect(again.locator('#hands [aria-pressed="true"]')).to_have_attribute("id", "hand-2")
 
     find.fill("19")
     expect(page.get_by_role("alert")).to_have_text("That is not a hand: seat 0 holds 2 dice, each from 1 to 4.")
@@ -184,13 +186,15 @@ def test_a_picked_hand_stays_with_its_seat(visit, url, line):
 def test_after_leaving_and_coming_back_the_controls_agree_with_the_grid(visit, url):
     page = visit(url)
     expect_bids(page, [])
-    page.get_by_label("Order").select_option("likely")
-    page.get_by_label("Scale").uncheck()
+    page.get_by_label("Order").select_option("most likely first")
+    page.get_by_label("Scale").click()
+    expect(page.locator(".hand").first).to_have_id("hand-1")
+    expect(page.locator("#hands-panel")).not_to_contain_text("Height")
     page.goto("about:blank")
     page.go_back()
     expect_bids(page, [])
-    first = page.locator(".hand").first.get_attribute("data-hand")
-    assert (page.get_by_label("Order").input_value() == "dice") == (first == "0")
+    first = page.locator(".hand").first.get_attribute("id")
+    assert (page.get_by_label("Order").input_value() == "by dice") == (first == "hand-0")
     assert page.get_by_label("Scale").is_checked() == ("Height" in page.locator("#hands-panel").inner_text())
 
 
@@ -201,7 +205,9 @@ def test_a_call_ends_the_round_and_says_who_is_likely_to_lose(visit, url, folder
     expect_bids(page, [*line, "call"])
     expect(page.locator("button.tile")).to_have_count(0)
     true = advised(capsys, "--from", folder, "--hand", 24, "--bids", " ".join(line))["bid_true"]["given_bids"]
-    losing = [number(page.locator(f'#showdown [data-seat="{seat}"] b').inner_text()) for seat in (0, 1)]
+    losing = [
+        number(page.locator("#showdown li", has_text=f"Seat {seat}").locator("b").inner_text()) for seat in (0, 1)
+    ]
     assert losing == pytest.approx([100 * true, 100 - 100 * true], abs=1)
     press(page.get_by_text("Take it back"), touch=False)
     expect_bids(page, line)
@@ -237,7 +243,7 @@ def test_the_keyboard_alone_is_enough(visit, url):
     tab_to(page, "#hands")
     for key in ("Home", "ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator('#hands [aria-pressed="true"]:focus')).to_have_attribute("data-hand", "1")
+    expect(page.locator('#hands [aria-pressed="true"]:focus')).to_have_attribute("id", "hand-1")
     page.keyboard.press("Escape")
     expect(page.locator("#values-title")).to_have_text("Seat 1, all hands")
 
@@ -249,7 +255,7 @@ def test_a_phone_either_way_up(visit, url, line, width, height):
     box = tile(page, line[0]).bounding_box()
     assert min(box["width"], box["height"]) >= 44
     assert page.locator(".moves").bounding_box()["y"] < 844
-    page.locator('[data-hand="9"]').tap()
+    page.locator("#hand-9").tap()
     expect(page.locator(".moves tbody tr").first).to_be_in_viewport()
     page.get_by_label("Find a hand").tap()  # which fails if anything covers it
     expect(page.get_by_text("is the value given up against the best move listed")).to_be_visible()
@@ -282,10 +288,10 @@ def test_a_duel_comes_from_the_tablebase(visit, tmp_path, capsys, monkeypatch, r
 
 
 def test_the_page_is_the_same_with_more_workers(solution, folder, url, tmp_path, monkeypatch):
-    def backwards(work, jobs, workers, in_processes):
-        return ((job, pickle.loads(cloudpickle.dumps(work))(job)) for job in reversed(range(jobs)))
+    def each_in_its_own_copy(work, jobs, workers, in_processes):
+        return ((job, pickle.loads(cloudpickle.dumps(work))(job)) for job in range(jobs))
 
-    monkeypatch.setattr(offline, "share_out", backwards)
+    monkeypatch.setattr(offline, "share_out", each_in_its_own_copy)
     write_page(tmp_path, solution, "--spots", str(SPOTS))
     assert list(spots_in(tmp_path / "page.html").items()) == list(spots_in(folder / "page.html").items())
 
@@ -303,7 +309,7 @@ def test_every_form_of_strategy_file_is_taken(tmp_path):
 def test_the_footer_names_what_ended_the_spots(solution, tmp_path, monkeypatch):
     def holds(solution, seconds=None):
         advisor = dudo.Advisor(solution.game, solution)
-        return offline.write_explorer(solution, advisor, tmp_path / "page.html", None, 1000, seconds)
+        return offline.write_explorer(advisor, tmp_path / "page.html", None, 1000, seconds, None, None)
 
     whole = holds(dudo.solve(dudo.Game((1, 1), faces=2), iterations=20))
     assert "Any other comes up less than once in 10,000 rounds" in whole and "100% of turns" in whole

@@ -12,6 +12,8 @@ from dudo._web.answers import ROUTES
 from dudo._web.store import RECORDS_FILE
 from served import PHONE, Served, begin, eventually, expect_said, expect_table, press, tap, tile
 
+pytestmark = pytest.mark.slow
+
 # The whole of localStorage, as release 38e4f0d's own page left it.
 STORAGE_1 = json.loads(Path(__file__).with_name("browser-storage-1.json").read_text(encoding="utf-8"))
 RELEASED = {key.removeprefix("dudo-"): json.loads(item)["value"] for key, item in STORAGE_1.items()}
@@ -120,7 +122,7 @@ def test_taps_while_the_network_is_down_are_sent_later(visit, app):
     expect(page.locator(".outcome")).to_have_count(2)
     page.context.set_offline(True)
     press(page.locator(".outcome", has_text="Player 2"))
-    press(page.locator('.pad [data-face="4"]'))
+    press(page.locator("#face-4"))
     expect(page.locator(".held .die")).to_have_count(1)
     expect(page.locator("#server-note")).to_contain_text("Your taps are kept")
     page.unroute_all()

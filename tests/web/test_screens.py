@@ -9,10 +9,12 @@ from playwright.sync_api import expect
 
 import dudo
 from dudo._cli.main import main
+from dudo._game.game import game_to_dict
 from dudo._web.answers import ROUTES
 from served import (
     PHONE,
     SMALL_PHONE,
+    SMALL_TABLE,
     Served,
     advised,
     begin,
@@ -31,6 +33,8 @@ from served import (
     tile,
 )
 
+pytestmark = pytest.mark.slow
+
 TOLD = "#advised.primary"
 MARKUP = "<img src=x> <b>Bo"
 REMARKS = "# a remark\n" * 40
@@ -46,7 +50,7 @@ dice: A 13, <i>b 23
 {REMARKS}"""
 
 
-def test_an_evening_by_touch(visit, app, capsys):
+def test_an_evening_by_touch(visit, app):
     page = visit(app.url, **PHONE)
     fill_form(page, ["Ana", MARKUP], [2, 2, 1])
     page.get_by_label("Style of player 2").select_option("wild")
@@ -54,13 +58,10 @@ def test_an_evening_by_touch(visit, app, capsys):
     page.reload()  # which loses nothing of the form
     begin(page)
     tap(page, "31", "1x3 2x2")
-    question = ["--dice", "2,1,2", "--faces", 4, "--hand", 13, "--bids", "1x3 2x2", "--against", "wild,people,me"]
-    advice = advised(capsys, *question)
-    asked = dudo.advise(dudo.Game((2, 1, 2), faces=4), "13", "1x3 2x2", against=["wild", "people", "me"])
+    advice = dudo.Agent(against=["wild", "people", "me"]).advisor(dudo.Game((2, 1, 2), faces=4)).advise("13", "1x3 2x2")
     for _ in range(2):
-        expect(page.locator("#why")).to_have_text(
-            asked.why_play(told := page.locator(TOLD).get_attribute("data-advised"))
-        )
+        told = page.locator(TOLD).get_attribute("data-advised")
+        expect(page.locator("#why")).to_have_text(advice.why_play(told))
         assert next(row["probability"] for row in advice["moves"] if row["move"] == told) > 0
         expect(page.locator("#advised")).to_be_in_viewport()
         expect_figures(page, advice)
@@ -85,7 +86,7 @@ def test_an_evening_by_touch(visit, app, capsys):
     expect(page.locator("#every-move li")).to_have_count(3)
     expect(page.locator("#every-move")).to_contain_text("lost a die")
     expect(page.locator("#assumed")).to_contain_text("wild")
-    assert "dice: Ana 34, <img src x> <b>Bo 4, Me 13" in page.locator("#notes").input_value()
+    assert f'dice: Ana 34, "{MARKUP}" 4, Me 13' in page.locator("#notes").input_value()
     assert page.locator("img").count() == 0
     expect_to_fit(page)
     page.get_by_text("Use this style in the evening").first.tap()
@@ -121,7 +122,7 @@ def test_an_evening_by_keyboard_to_its_end(visit, app, capsys):
         page.keyboard.press("Home")
     tab_to(page, '[data-key="risk"]')
     page.keyboard.press("End")
-    tab_to(page, '[data-key="start"]')
+    tab_to(page, "#start")
     page.keyboard.press("Enter")
     expect(page.locator(".pad :focus")).to_have_count(1)
     page.keyboard.press("3")
@@ -145,12 +146,7 @@ def test_the_told_move_is_drawn_and_kept_for_the_turn(visit):
         ((face, dudo.advise(game, [face])) for face in range(1, 7)), key=lambda each: -each[1].moves[0].probability
     )
     with Served(game=game) as app:
-        question = {
-            "game": {"dice": [1, 1], "rules": "dudo", "faces": 6, "palifico": False},
-            "hand": [hand],
-            "bids": [],
-        }
-        question |= {"against": "people", "risk": 0, "game": question["game"] | {"rules": {"preset": "dudo"}}}
+        question = {"game": game_to_dict(game), "hand": [hand], "bids": [], "against": "people", "risk": 0}
         drawn = [json.loads(app.ask("advice", question | {"seed": seed})[1])["drawn"] for seed in range(30)]
         assert drawn == [mix.draw(seed) for seed in range(30)] and len(set(drawn)) > 1
 
@@ -274,10 +270,10 @@ def test_a_double_tap_is_one_tap(visit, app, gap):
         time.sleep(max(0, start + 0.36 - time.time()))
 
     tap_twice(page.get_by_text("Start the evening"), page.locator(".board").wait_for)
-    tap_twice(page.locator('.pad [data-face="3"]'), page.locator(".held .die").first.wait_for)  # which is two 3s
+    tap_twice(page.locator("#face-3"), page.locator(".held .die").first.wait_for)  # which is two 3s
     tap_twice(tile(page, "2x3"), page.locator(".said small").first.wait_for)
     eventually(app.moves_kept)
-    assert [list(entry)[0] for entry in app.kept("evening")] == ["table", "hand", "hand", "move"]
+    assert [next(iter(entry)) for entry in app.kept("evening")] == ["table", "hand", "hand", "move"]
     expect_said(page, 1)
 
     page.goto(f"{app.url}#screen=explore&bids=1x2")
@@ -331,6 +327,27 @@ def test_a_style_stays_with_its_player(visit, app):
     expect(page.locator("#notes-age")).to_have_text("These notes are not the evening as it stands now.")
 
 
+def test_a_player_is_learned_by_name_and_remembered_the_next_evening(visit, app):
+    page, agent, game = visit(app.url, **PHONE), dudo.Agent(), dudo.Game((2, 2, 2), faces=4)
+    agent.observe(game, "1x2 5x3 call", [None, "24", "44"], ["me", "ana", "player 3"])
+    fill_form(page, ["Ana"], [2, 2, 2])
+    begin(page)
+    tap(page, moves="1x2 5x3 call")
+    page.get_by_label("Ana").fill("24")
+    page.get_by_label("Player 3").fill("44")
+    press(page.locator(".outcome", has_text="Ana loses"))
+    tap(page, "33", "1x3 2x3")
+    advisor = agent.advisor(dudo.Game((1, 2, 2), faces=4), ["ana", "player 3", "me"])
+    assert advisor.against[0] != "people"
+    expect(page.locator("#figures")).to_contain_text(f"Ana: {advisor.against[0]}.")
+    expect_figures(page, advisor.advise("33", "1x3 2x3"))
+
+    press(page.get_by_text("New evening"))
+    begin(page)
+    tap(page, "33")
+    expect(page.locator("#figures")).to_contain_text(f"Ana: {advisor.against[0]}. Player 3: people.")
+
+
 def test_explore_answers_any_bid_at_any_table(visit, app, capsys):
     page = visit(f"{app.url}#screen=explore", **PHONE)
     expect_bids(page, [])
@@ -354,7 +371,7 @@ def test_explore_answers_any_bid_at_any_table(visit, app, capsys):
         page.get_by_role("link", name=screen).tap()
     expect(page.get_by_label("Find a hand")).to_have_value("24")
 
-    page.locator('[data-key="against"]').select_option("wild")
+    page.locator("#against").select_option("wild")
     expect(page).to_have_url(re.compile("against=wild.*bids=1x2,3x2,2x1&hand=2,4"))
     page.get_by_label("Dice, from the opener on").fill("1,1")
     page.keyboard.press("Enter")
@@ -371,13 +388,13 @@ def test_a_link_names_its_table_whatever_the_server_starts_from(visit, app):
         expect(page.locator(".table summary").first).to_contain_text("Dice 2,2,1 · dudo rules, 4 faces")
 
 
-def test_practice_grades_keeps_the_score_and_brings_a_miss_back(visit, app, capsys, monkeypatch):
+def test_practice_grades_keeps_the_score_and_brings_a_miss_back(visit, app, monkeypatch):
     # With two 3s in hand, calling one 3 is a blunder. The later deals are the server's own.
     deals, deal = [{"bids": ["1x3"], "hand": [3, 3], "kind": "raise"}], ROUTES["deal"]
     monkeypatch.setitem(ROUTES, "deal", lambda *asked: deals.pop() if deals else deal(*asked))
     page = visit(f"{app.url}#screen=practise", **PHONE)
     press(tile(page, "call"))
-    advice = advised(capsys, "--dice", "2,2,1", "--faces", 4, "--hand", 33, "--bids", "1x3", "--move", "call")
+    advice = dudo.Agent().advisor(SMALL_TABLE).advise("33", "1x3", "call")
     loss = next(row["loss"] for row in advice["moves"] if row["move"] == "call")
     for _ in range(2):
         expect(page.locator("#verdict")).to_have_text(f"Blunder Call costs {loss:.3f}.")
@@ -398,9 +415,9 @@ def test_practice_grades_keeps_the_score_and_brings_a_miss_back(visit, app, caps
     press(tile(page, [row["move"] for row in advice["moves"] if row["probability"]][-1]))
     expect(page.locator(".grade")).to_have_text("Best")
     expect(page.locator("#score")).to_contain_text("of 6 good or best")
-    assert "Seat" not in page.locator("#dealt").inner_text()
+    assert "Seat" not in page.locator("#table").inner_text()
     page.keyboard.press("Enter")
-    expect(page.locator("#dealt .heading")).to_have_text("5 dice on the table")  # The other misses wait their turn.
+    expect(page.locator("#table .heading")).to_have_text("5 dice on the table")  # The other misses wait their turn.
 
 
 def test_practice_asks_more_often_for_a_weak_kind(visit, app, monkeypatch):

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 import segno
+from starlette.requests import Request
 
 import dudo
 from dudo._cli.main import main
@@ -23,6 +24,8 @@ from dudo._web.answers import ROUTES
 from dudo._web.people import KINDS, deal_spot
 from dudo._web.questions import MOST_BYTES
 from served import Served
+
+pytestmark = pytest.mark.slow
 
 GAME = {"dice": [1, 1, 1], "rules": {"preset": "dudo"}, "faces": 3, "palifico": False}
 ADVICE = {"game": GAME, "against": "people", "risk": 0, "bids": ["1x2"], "hand": [2]}
@@ -59,7 +62,9 @@ def test_listening_everywhere_prints_the_machines_addresses(monkeypatch):
     monkeypatch.setattr(psutil, "net_if_addrs", lambda: cards)
     access = access_to("0.0.0.0", "0.0.0.0", 8765, lambda: "secret")
     assert access.links[0] == "http://192.0.2.7:8765/?token=secret"
-    assert "192.0.2.7" in access.allowed_hosts
+    for host, is_refused in (b"192.0.2.7:8765", False), (b"192.0.2.8:8765", True):
+        request = Request({"type": "http", "headers": [(b"host", host)], "query_string": b"token=secret"})
+        assert bool(access.refusal(request)) == is_refused
 
 
 def test_a_request_cannot_name_a_file_or_a_module(server, tmp_path):
@@ -102,6 +107,7 @@ def test_a_wrong_question_gets_one_line(server):
         "keep": {"name": "styles", "record": {"revision": "first", "value": {}}},
         "outcomes": played | {"caller": 2, "changes": [-1, 0, 0]},
         "notes": {"names": ["A", "B", "C"], "rounds": [played]},
+        "learn": {"names": ["A", "B", "C"], "rounds": [played], "known": dudo.Agent().to_dict()},
     }
     for route, question in questions.items():
         assert server.ask(route, question)[0] == 200
@@ -169,12 +175,33 @@ def test_only_so_many_jobs_run_at_once():
 def test_any_name_gives_notes_that_can_be_read(server):
     start = {"dice": [1] * 5, "opener": 1, "start": GAME | {"dice": [1] * 5}}
     played = {"position": json.loads(server.ask("start", start)[1]), "moves": ["1x2", "call"], "hands": {"0": [3]}}
-    text = json.loads(
-        server.ask("notes", {"names": ["Zoë", "a:b", "A,B", "Dice", "Tom and Jo"], "rounds": [played]})[1]
-    )
-    (noted,) = parse_notes(text).rounds
-    assert noted.players == ("a b", "Chair 3", "Player Dice", "Player Tom-and-Jo", "Zoë")
+    names = ["Zoë", "a:b", "A,B", "Dice", "Tom and Jo"]
+    (noted,) = parse_notes(json.loads(server.ask("notes", {"names": names, "rounds": [played]})[1])).rounds
+    assert noted.names == (*names[1:], names[0])
     assert noted.hands == (None, None, None, None, (3,))
+
+
+@pytest.mark.parametrize("rules", ["dudo", "pacos"])
+def test_an_evenings_review_finds_the_mix_that_was_advised_after_learning(server, rules):
+    table = GAME | {"dice": [2, 2, 2], "faces": 4, "rules": {"preset": rules}}
+    position = json.loads(server.ask("start", {"dice": [2, 2, 2], "opener": 1, "start": table})[1])
+    bluffed = {"position": position, "moves": ["4x3", "call"], "hands": {"1": [2, 4]}, "changes": [0, -1, 0]}
+    seen = {"names": ["me", "ana", "bo"], "rounds": [bluffed]}
+    seen["known"] = json.loads(server.ask("learn", seen | {"rounds": [bluffed] * 3})[1])
+    later = json.loads(server.ask("outcomes", bluffed)[1])[0]["position"]
+    question = ADVICE | {"game": later["game"], "bids": ["2x2", "3x2"], "hand": [3, 4], "names": ["ana", "bo", "me"]}
+
+    def mix(seen):
+        moves = json.loads(server.ask("advice", question | {"seen": seen})[1])["moves"]
+        return {row["move"]: row["loss"] for row in moves}, {row["move"] for row in moves if row["probability"]}
+
+    (losses, played), (at_first_sight, _) = mix(seen), mix({})
+    assert losses != at_first_sight
+    told = {"position": later, "moves": ["2x2", "3x2", min(played)], "hands": {"0": [3, 4]}}
+    notes = json.loads(server.ask("notes", {"names": ["Me", "Ana", "Bo"], "rounds": [bluffed, told]})[1])
+    found = json.loads(server.ask("review", REVIEW | {"notes": notes, "seen": {"known": seen["known"]}})[1])
+    assert found["moves"][-1]["mix"].keys() == played and not found["moves"][-1]["mistake"]
+    assert "learned round by round" in found["assumed"]
 
 
 @pytest.mark.parametrize("rules", ["dudo", "pacos"])

@@ -55,8 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if effort is None and source is None and covers(game) and not args.risk:
         effort = _EFFORT_IN_ALL / args.spots
     advisor = Advisor(game, source, against_from(args), args.risk, effort, progress=sys.stderr.isatty())
-    solution = advisor.solution
     with progress_bar("Solving spots") as progress:
-        holds = write_explorer(solution, advisor, path, args.title, args.spots, seconds, progress, effort)
+        holds = write_explorer(advisor, path, args.title, args.spots, seconds, effort, progress)
     print(f"Wrote {path} ({path.stat().st_size / 1e6:.2f} MB). Open it in a browser; it needs no network.\n{holds}")
     return 0

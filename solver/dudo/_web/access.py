@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import re
 import secrets
 import socket
 from collections.abc import Callable
@@ -12,10 +13,10 @@ from ipaddress import ip_address
 import psutil
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dudo._errors import DudoError
-from dudo._web.page import refusal_page
+from dudo._web.page import static_file
 
 LOOPBACK = "127.0.0.1"
 
@@ -31,11 +32,27 @@ class Access:
         query = f"?token={self.token}" if self.token else ""
         return [f"http://{host}:{self.port}/{query}" for host in self.hosts]
 
-    @property
-    def allowed_hosts(self) -> list[str]:
-        """What a request's Host may be. Any other name could be a web site's, pointed at this machine."""
+    def refusal(self, request: Request) -> PlainTextResponse | None:
+        """The reply to a request that is turned away. An unknown Host could be a web site's name, pointed here."""
+        host, given = request.headers.get("host", ""), request.query_params.get("token", "")
         own_names = [name := socket.gethostname(), f"{name}.local"] if self.token else []
-        return [*self.hosts, *own_names, LOOPBACK, "localhost", "[::1]"]
+        if re.sub(r":\d+$", "", host) not in (*self.hosts, *own_names, LOOPBACK, "localhost", "[::1]"):
+            return PlainTextResponse("this server does not answer to that name", 400)
+        if request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return PlainTextResponse("this server answers only its own page", 403)
+        if self.token and not secrets.compare_digest(given.encode(), self.token.encode()):
+            return PlainTextResponse("this address lacks the token: scan the QR code that dudo serve shows", 403)
+        return None
+
+    def guard(self, app: ASGIApp) -> ASGIApp:
+        """The app behind the refusals. A browser that is refused the page gets a notice that a phone can read."""
+
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            if (refusal := self.refusal(Request(scope))) and scope["path"] == "/":
+                return await HTMLResponse(static_file("refusal.html"), refusal.status_code)(scope, receive, send)
+            await (refusal or app)(scope, receive, send)
+
+        return guarded
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -59,43 +76,3 @@ def access_to(host: str, bound: str, port: int, token: Callable[[], str]) -> Acc
         hosts = sorted((each for each in found if "%" not in each), key=lambda each: ip_address(each).is_loopback)
     spelled = tuple(f"[{each}]" if ":" in each else each for each in hosts)
     return Access(spelled, port, None if host == LOOPBACK else token())
-
-
-class OwnPageOnly:
-    """Middleware that refuses a request from another site's page, or one without the token."""
-
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self._app, self._token = app, token
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(Request(scope))
-        await (PlainTextResponse(refusal, 403) if refusal else self._app)(scope, receive, send)
-
-    def _refusal(self, request: Request) -> str | None:
-        own = f"http://{request.headers['host']}"
-        if request.headers.get("origin", own) != own:
-            return "this server answers only its own page"
-        given = request.query_params.get("token", "")
-        if self._token and not secrets.compare_digest(given.encode(), self._token.encode()):
-            return "this address lacks the server's token: scan the QR code that dudo serve shows, or open its link"
-        return None
-
-
-class ReadableRefusals:
-    """Middleware that gives a browser that is refused the page a notice that it can read on a phone."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refused = False
-
-        async def pass_on(message: Message) -> None:
-            nonlocal refused
-            if scope["path"] == "/" and message.get("status") in (400, 403):
-                refused = True
-                await HTMLResponse(refusal_page(), message["status"])(scope, receive, send)
-            if not refused:
-                await send(message)
-
-        await self._app(scope, receive, pass_on)

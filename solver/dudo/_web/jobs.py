@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 
-MOST_JOBS = 16
+MOST_JOBS = 16  # More would serve more browsers at once, each more slowly.
 MOST_LONG_JOBS = 2  # those that report progress: a duel's round, or a review
-_ABANDONED_SECONDS = 30.0
+_ABANDONED_SECONDS = 30.0  # with nobody asking, before work is dropped: less would punish a phone that dozes
 
 Report = Callable[[str], None]
 

@@ -13,19 +13,19 @@ from typing import Any
 _IMPORT = re.compile(r'from "\./(\w+\.js)"')
 
 
-def offline_page(title: str, summary: str, data: dict[str, Any]) -> bytes:
-    """The explorer alone. It may make no request."""
-    return _page("offline.js", ["page.css"], "'none'", title, summary, data)
-
-
-def served_page(data: dict[str, Any]) -> bytes:
-    """All four screens. It may ask only the server that it came from."""
-    return _page("app.js", ["page.css", "app.css"], "'self'", "Liar's Dice", "", data)
-
-
-def refusal_page() -> str:
-    """For a browser that is turned away."""
-    return _source("refusal.html")
+def build_page(data: dict[str, Any], served: bool, title: str = "Liar's Dice", summary: str = "") -> bytes:
+    """The served page has all four screens, and may ask its own server. The other is the explorer, and asks nobody."""
+    script, styles = ("app.js", ["page.css", "app.css"]) if served else ("offline.js", ["page.css"])
+    page = Template(static_file("page.html")).substitute(
+        connect="'self'" if served else "'none'",
+        title=escape(title),
+        summary=escape(summary),
+        style="\n".join(map(static_file, styles)),
+        modules=to_json({"imports": _modules(script)}),
+        script=script,
+        data=to_json(data).replace("<", r"\u003c"),  # or text could close the script element
+    )
+    return page.encode("utf-8", errors="replace")
 
 
 def to_json(value: Any) -> str:
@@ -33,17 +33,8 @@ def to_json(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"), allow_nan=False, default=lambda array: array.tolist())
 
 
-def _page(script: str, styles: list[str], connect: str, title: str, summary: str, data: dict[str, Any]) -> bytes:
-    page = Template(_source("page.html")).substitute(
-        connect=connect,
-        title=escape(title),
-        summary=escape(summary),
-        style="\n".join(map(_source, styles)),
-        modules=to_json({"imports": _modules(script)}),
-        script=script,
-        data=to_json(data).replace("<", r"\u003c"),  # or text could close the script element
-    )
-    return page.encode("utf-8", errors="replace")
+def static_file(name: str) -> str:
+    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
 
 
 def _modules(script: str) -> dict[str, str]:
@@ -55,11 +46,7 @@ def _modules(script: str) -> dict[str, str]:
     wanted = [script]
     while wanted:
         if (name := wanted.pop()) not in modules:
-            wanted += _IMPORT.findall(source := _source(name))
+            wanted += _IMPORT.findall(source := static_file(name))
             text = _IMPORT.sub(r'from "\1"', source) + f"//# sourceURL={name}"
             modules[name] = f"data:text/javascript;base64,{base64.b64encode(text.encode()).decode()}"
     return modules
-
-
-def _source(name: str) -> str:
-    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")

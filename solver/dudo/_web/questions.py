@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import dataclass
 from types import NoneType
 from typing import Any
 
@@ -16,6 +17,7 @@ from dudo._game.round import Round, check_round
 from dudo._game.rules import MOST_DICE
 from dudo._opponents.style import Style, parse_style
 
+# Higher limits would let one request hold the server for longer.
 MOST_BYTES = 250_000
 MOST_RECORD_BYTES = 2_000_000  # of what the page asks the server to keep
 MOST_HANDS = 5_000  # a seat
@@ -23,13 +25,18 @@ MOST_BIDS = 480  # dice times faces, which also limits a round's length
 MOST_ROUNDS, MOST_MOVES = 80, 600  # in one review
 
 
+@dataclass(frozen=True)
 class Question:
     """A JSON object, whose fields are checked as they are read."""
 
-    def __init__(self, fields: object) -> None:
-        if not isinstance(fields, dict):
+    fields: Any
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.fields, dict):
             raise DudoError("a question must be a JSON object")
-        self._fields = fields
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
     @classmethod
     def parse(cls, body: bytes) -> Question:
@@ -40,14 +47,19 @@ class Question:
         return cls(fields)
 
     def read(self, name: str, *kinds: type) -> Any:
-        """A field of one of these types. One that is left out is None."""
-        value = self._fields.get(name)
-        if type(value) not in kinds:
+        """A field of one of these types."""
+        if type(value := self.fields.get(name)) not in kinds:
             raise DudoError(f"the question's {name} cannot be {quote(value)}")
         return value
 
+    def optional(self, name: str, kind: type) -> Any:
+        return self.read(name, kind, NoneType)
+
+    def seed(self) -> int:
+        return abs(self.read("seed", int))
+
     def has(self, name: str) -> bool:
-        return self._fields.get(name) is not None
+        return self.fields.get(name) is not None
 
     def each(self, name: str, *kinds: type) -> list[Any]:
         return [Question({name: item}).read(name, *kinds) for item in self.read(name, list)]
@@ -83,7 +95,7 @@ class Question:
         return dice, opener
 
     def position(self) -> tuple[Position, Game]:
-        """The position that `position_fields` wrote, and its coming round."""
+        """The position that the server wrote, and its coming round."""
         had, game = frozenset(self.each("had_palifico", int)), self.game()
         position = Position(*self.chairs(), had, self.read("palifico", bool), self.read("starting_dice", int))
         if position.game(game.rules, game.faces) != game:
@@ -100,18 +112,15 @@ class Question:
         """A round of an evening. Its hands, its caller if out of turn, and its changes in dice go by chair."""
         (position, game), typed = self.part("position").position(), self.part("hands")
         chairs = tuple(map(str, position.chairs))
-        hands = tuple(
-            game.hands(seat)[hand_index(game, seat, hand)] if (hand := typed.read(chair, list, NoneType)) else None
-            for seat, chair in enumerate(chairs)
-        )
+        shown = enumerate(typed.optional(chair, list) for chair in chairs)
+        hands = tuple(game.hands(seat)[hand_index(game, seat, hand)] if hand else None for seat, hand in shown)
         caller = self.seat("caller", position) if self.has("caller") else None
         changes = None
         if self.has("changes"):
             if len(by_chair := self.each("changes", int)) != len(position.dice):
                 raise DudoError("there must be one change in dice for each chair")
             changes = tuple(by_chair[chair] for chair in position.chairs)
-        moves, count = self.moves("moves"), self.read("count", int, NoneType)
-        played = Round(game, chairs, moves, hands, caller, count, changes)
+        played = Round(game, chairs, self.moves("moves"), hands, caller, self.optional("count", int), changes)
         check_round(played)
         return position, played
 

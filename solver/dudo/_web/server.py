@@ -8,28 +8,27 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import asdict
-from types import NoneType
 from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
+from dudo._advice.advisor import Advisor, prepare
 from dudo._advice.opponents import Opponents
 from dudo._errors import DudoError
 from dudo._game.explain import PRESETS_IN_BRIEF
 from dudo._game.game import MOST_FACES, MOST_SEATS, Game
 from dudo._game.rules import CHOICES, PRESETS
 from dudo._opponents.style import STYLES
-from dudo._web.access import Access, OwnPageOnly, ReadableRefusals
+from dudo._web.access import Access
 from dudo._web.answers import ROUTES
 from dudo._web.jobs import BusyError, Jobs
-from dudo._web.page import served_page, to_json
+from dudo._web.page import build_page, to_json
 from dudo._web.people import KINDS
 from dudo._web.questions import MOST_BYTES, MOST_RECORD_BYTES, Question, check_size, read_opponent
 from dudo._web.store import Store
@@ -56,8 +55,7 @@ def page_settings(game: Game, against: list[str], risk: float) -> dict[str, Any]
         "presets": {name: asdict(rules) for name, rules in PRESETS.items()},
         "presets_in_brief": PRESETS_IN_BRIEF,
         "fields": {
-            name: {"least": choices[0]} if isinstance(choices, range) else {"choices": choices}
-            for name, choices in CHOICES.items()
+            name: {"least": of[0]} if isinstance(of, range) else {"choices": of} for name, of in CHOICES.items()
         },
         "styles": list(STYLES),
         "kinds": KINDS,
@@ -68,11 +66,8 @@ def page_settings(game: Game, against: list[str], risk: float) -> dict[str, Any]
     }
 
 
-def build_app(access: Access, settings: dict[str, Any], store: Store) -> Starlette:
-    page, jobs = served_page(settings), Jobs()
-
-    async def show_page(request: Request) -> Response:
-        return HTMLResponse(page, headers=_HEADERS)
+def build_app(access: Access, settings: dict[str, Any], store: Store) -> ASGIApp:
+    page, jobs = build_page(settings, served=True), Jobs()
 
     async def answer(request: Request) -> Response:
         """200 with the answer, 202 with its progress, or 503 if there is no room for it.
@@ -96,51 +91,36 @@ def build_app(access: Access, settings: dict[str, Any], store: Store) -> Starlet
 
     async def kept(request: Request) -> Response:
         """Each record's revision, with its value unless the page has that revision."""
-        known = Question.parse(await request.body()).part("known")
-        records = {
-            name: {"revision": record["revision"]} if known.read(name, str, NoneType) == record["revision"] else record
-            for name, record in (await run_in_threadpool(store.records)).items()
-        }
-        return _json(to_json({"records": records, "saved": store.saved, "notices": store.notices}))
+        known, records = (
+            Question.parse(await request.body()).read("known", dict),
+            await run_in_threadpool(store.records),
+        )
+        same = {name: {"revision": known[name]} for name in records if known.get(name) == records[name]["revision"]}
+        return _json(to_json({"records": records | same, "saved": store.saved, "notices": store.notices}))
 
     async def keep(request: Request) -> Response:
         question = Question.parse(await request.body())
-        name, old_revision = question.read("name", str), question.read("replaces", str, NoneType)
+        name, old_revision = question.read("name", str), question.optional("replaces", str)
         taken = await run_in_threadpool(store.replace, name, old_revision, question.read("record", dict))
         return _json(to_json({"taken": taken, "saved": store.saved}))
 
-    async def refuse(request: Request, error: Exception) -> Response:
-        return _text(str(error), 400)
-
-    return Starlette(
-        routes=[
-            Route("/", show_page),
-            Route("/api/kept", kept, methods=["POST"]),
-            Route("/api/keep", keep, methods=["POST"], max_body_size=MOST_RECORD_BYTES),
-            *(Route(f"/api/{name}", answer, methods=["POST"]) for name in ROUTES),
-        ],
-        middleware=[
-            Middleware(ReadableRefusals),
-            Middleware(TrustedHostMiddleware, allowed_hosts=access.allowed_hosts, www_redirect=False),
-            Middleware(OwnPageOnly, token=access.token),
-        ],
-        exception_handlers={DudoError: refuse, ClientDisconnect: refuse},
-        max_body_size=MOST_BYTES,
-    )
+    routes = [
+        Route("/", lambda _: HTMLResponse(page, headers=_HEADERS)),
+        Route("/api/kept", kept, methods=["POST"]),
+        Route("/api/keep", keep, methods=["POST"], max_body_size=MOST_RECORD_BYTES),
+        *(Route(f"/api/{name}", answer, methods=["POST"]) for name in ROUTES),
+    ]
+    refusals: Any = dict.fromkeys((DudoError, ClientDisconnect), lambda _, error: _text(str(error), 400))
+    return access.guard(Starlette(routes=routes, exception_handlers=refusals, max_body_size=MOST_BYTES))
 
 
-def run_app(app: Starlette, listener: socket.socket) -> None:
+def run_app(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until Ctrl-C. Requests are not logged, since they hold the token."""
-    threading.Thread(target=_load_kernels, daemon=True).start()  # while the players are being named
+    first_advisor = Advisor(Game((1, 1, 1)))  # Its kernels load while the players are being named.
+    threading.Thread(target=prepare, args=(first_advisor,), daemon=True).start()
     config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
-
-
-def _load_kernels() -> None:
-    from dudo._solve.driver import warm_up
-
-    warm_up()
 
 
 def _json(text: str) -> Response:

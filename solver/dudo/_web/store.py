@@ -26,7 +26,7 @@ from dudo._web.page import to_json
 VERSION = 1
 RECORDS_FILE, TOKEN_FILE = "evening.json", "token.json"
 RECORD_TYPES = {"evening": list, "styles": dict, "notes": dict, "practice": dict}
-_LOCK_SECONDS = 2.0
+_LOCK_SECONDS = 2.0  # to wait for another server, before going on without the lock
 
 Records = dict[str, dict[str, Any]]
 

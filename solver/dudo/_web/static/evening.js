@@ -1,266 +1,151 @@
 // Evening: follow a real game, and advise the user at each of their turns.
 
 import { adviceCard, adviceFigures } from "./advice.js";
-import { bidList, board, dicePad, heldDice, markTile, nameLabel, rulesFold, seating } from "./board.js";
-import { history, scrollTo } from "./browser.js";
-import {
-  busy,
-  button,
-  byId,
-  columns,
-  countOf,
-  diceCount,
-  element,
-  heading,
-  hint,
-  installDice,
-  isBid,
-  moveLabel,
-  oneAtATime,
-  pageAddress,
-  panel,
-  percent,
-  present,
-  problem,
-  sum,
-} from "./drawing.js";
-import {
-  chairOfMove,
-  currentEvening,
-  describeEntry,
-  readEvening,
-  roundAsked,
-  turnSeed,
-  withEntry,
-} from "./evening_log.js";
-import { outcomeChoices, shownDice, untidyFold } from "./evening_round.js";
-import { formLeftOpen, keepDraft, setupForm } from "./evening_setup.js";
+import { board, markTiles, rulesFold } from "./board.js";
+import { oneAtATime } from "./browser.js";
+import { installDice, isBid } from "./dice.js";
+import { busy, button, byId, columns, el, heading, hint, panel, problem, redraw } from "./dom.js";
+import { chairOfMove, currentEvening, describeEntry, eveningLog, roundAsked, turnSeed } from "./evening_log.js";
+import { heldDice, lacksDice, outcomeChoices, prompting, shownDice, untidyFold } from "./evening_round.js";
+import { keepDraft, openForm } from "./evening_setup.js";
 import { describeRules } from "./forms.js";
-import { keep, recall } from "./kept.js";
-import { redraw } from "./keyboard.js";
+import { keep } from "./kept.js";
 import { toast } from "./notices.js";
+import { countOf, diceCount, sum } from "./numbers.js";
+import { advisorAt } from "./players.js";
+import { tablePanel } from "./seats.js";
 import { ask, askAdvice, knownRound, roundOf } from "./server.js";
-import { styleOf } from "./styles.js";
 
-const OUTCOMES_FETCHED = 3;
+const OUTCOMES_FETCHED = 3; // The next round's rules come ahead for so many, so that it can be entered with no server.
+const LINKS = {
+  "Correct the table": "#screen=evening&form=correct",
+  "Review the evening": "#screen=review&from=evening",
+  "New evening": "#screen=evening&form=new",
+};
+const links = () => el("div.actions", Object.entries(LINKS).map(([text, href]) => el("a.plain", { href }, text)));
 
-/** What the advisor needs to know of a position. */
-function advisorAt({ players, risk }, { chairs, game }) {
-  const styles = chairs.map((chair) => chair && styleOf(players[chair]));
-  const others = new Set(styles.filter(Boolean));
-  return { game, against: others.size === 1 ? [...others][0] : styles.map((style) => style || "me"), risk };
-}
-
-/** Has the server solve this round's table, and then the user's duels that may follow it. */
-async function solveAhead(table, position, signal) {
-  await ask("ready", advisorAt(table, position), { signal });
-  for (const later of await ask("ahead", { position }, { signal })) {
-    if (later.chairs.includes(0)) await ask("ready", advisorAt(table, later), { signal });
+/** Has the server load all that this round may need, and then solve the user's duels that may follow it. */
+async function solveAhead(evening, signal) {
+  const { position } = evening.round;
+  for (const each of [position, ...await ask("ahead", { position }, { signal })]) {
+    if (each.chairs.includes(0)) await ask("ready", { ...advisorAt(evening, each), ahead: true }, { signal });
   }
 }
 
 export function eveningScreen(root) {
-  const [work, workAhead] = [oneAtATime(), oneAtATime()];
-  let evening, round, turn; // The last two are null until the server has given the round's rules.
-  let answer = {}; // The latest from the server: { error }, { advice } or { outcomes }.
+  let evening, played, names; // `played` is the round in play, as the log has it.
+  let round, turn; // These are null until the server has given the round's rules.
   let solvingAhead = null;
+  const workAhead = oneAtATime();
+  const work = oneAtATime((error) => redraw(byId("card") ?? root, problem(error.message)));
 
-  const log = () => recall("evening", []);
-  const nameOf = (chair) => evening.table.players[chair].name;
-  const labelOf = (chair) => nameLabel(nameOf(chair), evening.table.players.map(({ name }) => name));
-  const ownSeat = () => evening.round.position.chairs.indexOf(0);
-  const chairToMove = () => chairOfMove(evening.round, evening.round.moves.length);
-  const hasEnded = () => !evening.round.moves.every(isBid);
-  const diceMissing = () => evening.round.hand.length < evening.round.position.dice[0];
-
-  const rewrite = (entries, options) => keep("evening", entries) && update(options);
-  const enter = (entry) => rewrite(withEntry(log(), entry));
+  const rewrite = (entries, options) => keep("evening", entries) && show(options);
+  const enter = (entry) => rewrite([...eveningLog(), entry]);
   const play = (move) => enter({ move });
+  const undoButton = () => button("#undo.quiet", undo, { "data-repeats": "undo" }, "Undo");
 
   function undo() {
-    const [earlier, last] = [log().slice(0, -1), log().at(-1)];
-    if (!keep("evening", earlier)) return;
-    if (!earlier.length) keepDraft({ draft: last.table, correcting: false });
-    toast("Undid ", describeEntry(last, readEvening(earlier)), ".");
-    update();
+    const last = eveningLog().at(-1);
+    if (!keep("evening", eveningLog().slice(0, -1))) return;
+    if (!eveningLog().length) keepDraft(last.table);
+    toast("Undid ", describeEntry(last, currentEvening()), ".");
+    show();
   }
 
   /** Typing replaces its own last entry, so that Undo takes back the dice shown in one step. */
   function typeShown(chair, text, hand) {
-    const entry = { shown: { ...evening.round.shown, [chair]: { text, hand } } };
-    rewrite([...(log().at(-1).shown ? log().slice(0, -1) : log()), entry], { typing: true });
+    const earlier = eveningLog().at(-1).shown ? eveningLog().slice(0, -1) : eveningLog();
+    rewrite([...earlier, { shown: { ...played.shown, [chair]: { text, hand } } }], { typing: true });
   }
 
-  function update({ typing = false } = {}) {
-    [evening, answer] = [currentEvening(), {}];
-    const form = evening ? pageAddress().get("form") : "new";
-    if (form) return work(() => redraw(root, setupForm(evening, form === "correct", closeForm)));
-    if (!evening.round.position.game) return work(drawWinner);
-    work(
-      async (signal) => {
-        const { position, leaving } = evening.round;
-        round = leaving === undefined ? knownRound(position.game) : null;
-        if (typing) hear({}); // Drawing the field again would close a phone's keyboard.
-        else draw();
-        if (leaving !== undefined) {
-          const later = await ask("leave", { position, chair: leaving }, { signal });
-          return rewrite([...log().filter((entry) => entry.position || !("left" in entry)), {
-            left: leaving,
-            position: later,
-          }]);
-        }
-        if (!round) {
-          round = await roundOf(position.game, signal);
-          draw();
-        }
-        await askAboutTurn(signal);
-      },
-      (error) => (round ? hear({ error }) : redraw(root, problem(error.message), undoButton(), tools())),
-    );
+  function show({ typing = false } = {}) {
+    evening = currentEvening();
+    const form = openForm(evening, show);
+    if (form) return work(() => redraw(root, form));
+    [played, names] = [evening.round, evening.names];
+    work(played.position.game ? (signal) => follow(typing, signal) : drawWinner);
   }
 
-  async function askAboutTurn(signal) {
-    const { position, hand } = evening.round;
-    if (turn.ending) {
-      const outcomes = await ask("outcomes", roundAsked(evening.round), { signal });
-      hear({ outcomes });
-      // With the next round's rules at hand, it can be entered even if the server goes away.
-      const games = present(outcomes.slice(0, OUTCOMES_FETCHED).map((outcome) => outcome.position.game));
-      return Promise.all(games.map((game) => roundOf(game, signal)));
+  /** Draws the round, and then asks the server for what it lacks. */
+  async function follow(typing, signal) {
+    const { position, leaving } = played;
+    round = leaving === undefined ? knownRound(position.game) : null;
+    if (typing) redraw(byId("card"), card()); // Drawing the field again would close a phone's keyboard.
+    else draw();
+    if (leaving !== undefined) {
+      const later = await ask("leave", { position, chair: leaving }, { signal });
+      const others = eveningLog().filter((entry) => entry.position || !("left" in entry));
+      return rewrite([...others, { left: leaving, position: later }]);
     }
-    if (ownSeat() < 0) return;
-    const advisor = advisorAt(evening.table, position);
-    if (solvingAhead !== JSON.stringify(advisor)) workAhead((signal) => solveAhead(evening.table, position, signal));
+    if (!round) {
+      round = await roundOf(position.game, signal);
+      draw();
+    }
+    if (turn.ending) await askOutcomes(signal);
+    else if (position.chairs.includes(0)) await advise(signal);
+  }
+
+  async function askOutcomes(signal) {
+    const outcomes = await ask("outcomes", roundAsked(played), { signal });
+    redraw(byId("card"), card(outcomes));
+    const games = outcomes.slice(0, OUTCOMES_FETCHED).map(({ position }) => position.game);
+    await Promise.all(games.map((game) => game && roundOf(game, signal)));
+  }
+
+  async function advise(signal) {
+    const advisor = advisorAt(evening, played.position);
+    if (solvingAhead !== JSON.stringify(advisor)) workAhead((signal) => solveAhead(evening, signal));
     solvingAhead = JSON.stringify(advisor);
-
-    const report = (progress) => redraw(byId("progress"), busy(progress));
-    if (chairToMove() === 0 && !diceMissing()) {
-      const question = { bids: turn.bids, hand, seed: turnSeed(evening) };
-      hear({ advice: await askAdvice(advisor, question, { signal, report, meanwhile: (advice) => hear({ advice }) }) });
-    } else {
-      await ask("ready", advisor, { signal, report });
-    }
+    const options = { signal, report: (text) => redraw(byId("progress"), busy(text)), meanwhile: drawAdvice };
+    if (chairOfMove(played) !== 0 || lacksDice(played)) await ask("ready", advisor, options);
+    else drawAdvice(await askAdvice(advisor, { bids: turn.bids, hand: played.hand, seed: turnSeed(evening) }, options));
     redraw(byId("progress"));
   }
 
-  function hear(news) {
-    answer = news;
-    redraw(byId("card"), card());
-    redraw(byId("figures"), answer.advice && adviceFigures(answer.advice, round));
-    if (answer.advice?.source === "odds") return;
-    for (const { move, probability } of answer.advice?.moves ?? []) markTile(byId("moves"), move, probability);
+  function drawAdvice(advice) {
+    const takenFor = advice.against.map((model, seat) => model && ` ${names[played.position.chairs[seat]]}: ${model}.`);
+    redraw(byId("card"), adviceCard(advice, play));
+    redraw(byId("figures"), adviceFigures(advice), hint("How they are taken to bid.", takenFor));
+    if (advice.source !== "odds") markTiles(byId("moves"), advice.moves);
   }
 
-  function closeForm() {
-    history.replaceState(null, "", "#screen=evening");
-    update();
-    scrollTo(0, 0);
+  function card(outcomes) {
+    if (turn?.ending) return outcomeChoices(round, turn, outcomes, names, enter);
+    return prompting(played, round, turn, names, enter);
   }
-
-  const undoButton = () => button({ id: "undo", class: "quiet", "data-repeats": "undo", click: undo }, "Undo");
-  const link = (address, text) => element("a", { class: "plain", href: `#${address}` }, text);
-  const tools = () =>
-    element(
-      "div",
-      { class: "actions" },
-      link("screen=evening&form=correct", "Correct the table"),
-      link("screen=review&from=evening", "Review the evening"),
-      link("screen=evening&form=new", "New evening"),
-    );
 
   function drawWinner() {
-    const winner = evening.round.position.chairs[0];
-    const title = heading(winner ? `${nameOf(winner)} wins` : "You win!", undoButton());
-    redraw(root, panel({ id: "winner" }, title, hint(`After ${countOf(evening.finished.length, "round")}.`), tools()));
+    const winner = played.position.chairs[0];
+    const title = heading(winner ? `${names[winner]} wins` : "You win!", undoButton());
+    redraw(root, panel("#winner", title, hint(`After ${countOf(evening.finished.length, "round")}.`), links()));
   }
 
-  function card() {
-    if (answer.error) return problem(answer.error.message);
-    if (answer.advice) return adviceCard(answer.advice, play);
-    if (turn?.ending) return outcomeChoices(round, turn, answer.outcomes, nameOf, (outcome) => enter({ outcome }));
-    const { position, hand, moves, leaving } = evening.round;
-    if (leaving !== undefined) return element("h2", {}, `${nameOf(leaving)} leaves`);
-    const ownTitle = moves.length ? "Your turn" : "You open";
-    const othersTitle = `What does ${nameOf(chairToMove())} ${moves.length ? "say" : "open with"}?`;
-    const add = (face) => enter({ hand: [...hand, face] });
-    return [
-      element("h2", {}, diceMissing() ? "Tap in your dice" : chairToMove() ? othersTitle : ownTitle),
-      diceMissing() && dicePad(position.game.faces, add),
-      round && turnHint(),
-    ];
-  }
-
-  function turnHint() {
-    if (!diceMissing() && chairToMove() === 0) return busy("Thinking");
-    if (ownSeat() < 0) {
-      return hint("You are out, so there is no more advice. Go on entering the others' moves, or start a new evening.");
-    }
-    if (round.game.palifico && !turn.standing) return hint(Object.fromEntries(round.explained).Palifico);
-    if (diceMissing()) return hint("Then tap each bid below as it is said.");
-    const row = round.findHand(ownSeat(), evening.round.hand);
-    const truth = turn.standing && percent(round.chanceTrue(ownSeat(), turn)[row]);
-    return hint(
-      "Tap it below.",
-      truth && [" From your dice alone, ", moveLabel(turn.standing), ` is true ${truth} of the time.`],
-    );
-  }
-
-  function tablePanel() {
-    const { position, hand, moves } = evening.round;
-    const title = present([
-      `Round ${evening.finished.length + 1}`,
-      diceCount(sum(position.dice)),
-      position.palifico && "palifico",
-    ]).join(" · ");
-    const rules = element("small", { id: "rules-name" }, describeRules(evening.table));
-    const showsHand = ownSeat() >= 0 && !(hasEnded() && diceMissing());
-    return panel(
-      { id: "table" },
-      element("div", { class: "heading" }, element("div", {}, element("h2", {}, title), rules), undoButton()),
-      seating(position.dice, labelOf, hasEnded() ? null : chairToMove()),
-      element(
-        "div",
-        { class: "in-play" },
-        showsHand && heldDice(position.dice[0], hand, (faces) => enter({ hand: faces })),
-        bidList(moves, (step) => labelOf(chairOfMove(evening.round, step))),
-      ),
-    );
-  }
-
-  function movesPanel() {
-    if (!round) return busy("Waiting for the server");
-    return turn.ending ? shownDice(round, evening.round, nameOf, typeShown) : board(round, turn.state, null, play);
+  function drawTable(hasEnded) {
+    const { position: { dice: counts, palifico }, moves } = played;
+    const title = `Round ${evening.finished.length + 1} · ${diceCount(sum(counts))}${palifico ? " · palifico" : ""}`;
+    const rules = el("small#rules-name", describeRules(evening.table));
+    const top = el("div.heading", el("div", el("h2", title), rules), undoButton());
+    const hand = counts[0] > 0 && !(hasEnded && lacksDice(played)) && heldDice(played, enter);
+    const placeOf = (step) => chairOfMove(played, step);
+    return tablePanel({ top, names, counts, toMove: hasEnded ? null : chairOfMove(played), hand, moves, placeOf });
   }
 
   function draw() {
-    const { position, moves } = evening.round;
-    turn = round?.follow(moves);
-    installDice(round ?? position.game);
+    const hasEnded = !played.moves.every(isBid);
+    turn = round?.follow(played.moves);
+    installDice(round ?? played.position.game);
+    const moves = round && (hasEnded ? shownDice(played, round, names, typeShown) : board(round, turn.state, play));
     const left = [
-      tablePanel(),
-      panel({ id: "card", class: hasEnded() ? "panel" : "panel steady", "aria-live": "polite" }, card()),
-      panel({ id: "moves" }, movesPanel(), element("div", { id: "progress" })),
-      round && !turn.ending && untidyFold(round, turn, position, nameOf, enter),
+      drawTable(hasEnded),
+      panel(hasEnded ? "#card" : "#card.steady", { "aria-live": "polite" }, card()),
+      panel("#moves", moves ?? busy("Waiting for the server"), el("div#progress")),
+      round && !hasEnded && untidyFold(played, round, turn, names, enter),
     ];
-    redraw(root, columns(left, [panel({ id: "figures" }), tools(), round && rulesFold(round)]));
+    redraw(root, columns(left, [panel("#figures"), links(), round && rulesFold(round)]));
   }
 
-  /** Digits add a die to the hand. */
-  function onKey({ key }) {
-    if (key === "u" && byId("undo")) undo();
-    if (/^[1-9]$/.test(key)) root.querySelector(`.pad [data-face="${key}"]`)?.click();
-  }
-
-  function show() {
-    const form = formLeftOpen();
-    if (form) history.pushState(null, "", `#screen=evening&form=${form}`);
-    update();
-  }
-
-  function leave() {
-    work();
-    workAhead();
-  }
-
+  /** Digits add a die to the hand, and u undoes. */
+  const onKey = (key) => byId(key === "u" ? "undo" : `face-${key}`)?.click();
+  const leave = () => Promise.all([work(), workAhead()]);
   return { show, onKey, leave, shows: ["evening", "styles"] };
 }

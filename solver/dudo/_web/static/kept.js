@@ -8,31 +8,28 @@
 //   other      a value that clashed with the server's, until the user has chosen between them
 
 import { document } from "./browser.js";
-import { button, randomSeed, sentence } from "./drawing.js";
-import { notify, toast } from "./notices.js";
+import { button } from "./dom.js";
+import { notify, sayOnce, toast } from "./notices.js";
+import { randomSeed } from "./numbers.js";
 import { ask, pause, settings } from "./server.js";
-import { addPractice, readStored, releasedRecords, writeStored } from "./storage.js";
+import { readStored, releasedRecords, writeStored } from "./storage.js";
 
-const RECORD_TITLES = { evening: "evening", styles: "styles", notes: "notes", practice: "practice score" };
-const VERSION = 2;
-const POLL_MS = 2000;
-const FIRST_WAIT_MS = 3000;
-const REVISIONS_KEPT = 50;
+const TITLES = { evening: "evening", styles: "styles", notes: "notes", practice: "practice score" };
+const POLL_MS = 2000; // how soon another browser's taps show, against the phone's battery
+const FIRST_WAIT_MS = 3000; // for the server's records, before the page starts from its own copies
+const REVISIONS_KEPT = 50; // how far behind a tab or a server may be, and still be told from a clash
 
 const copies = new Map(); // as this tab shows them
-let onChange = () => {};
-let wake = () => {};
+let [onChange, wake] = [() => {}, () => {}];
 
 export const recall = (name, otherwise) => copies.get(name)?.value ?? otherwise;
 
 /** Changes a record, unless another tab has changed it since this one drew it. Returns whether it did. */
 export function keep(name, value) {
-  if (takeUpOtherTabs(name)) {
-    toast("Another tab had moved on, so that was not entered.");
-    return false;
-  }
-  revise(name, { value });
-  return true;
+  const isStale = takeUpOtherTabs(name);
+  if (isStale) toast("Another tab had moved on, so that was not entered.");
+  else revise(name, { value });
+  return !isStale;
 }
 
 function revise(name, fields) {
@@ -43,34 +40,29 @@ function revise(name, fields) {
 }
 
 function save(name, copy) {
+  writeStored(name, copy);
+  hold(name, copy);
+}
+
+/** Makes a copy this tab's own. If it has clashed with another, the user is asked which to keep. */
+function hold(name, copy) {
   copies.set(name, copy);
-  writeStored(name, VERSION, copy);
-  offerChoice(name);
+  function swap() {
+    revise(name, { value: copies.get(name).other, other: copies.get(name).value });
+    onChange(name);
+  }
+  const stay = button(".plain", () => save(name, { ...copies.get(name), other: null }), "Keep this one");
+  const text = copy.other && `This browser and another had different versions of the ${TITLES[name]}.`;
+  notify(`other-${name}`, text, stay, button(".plain", swap, "Switch to the other"));
 }
 
 /** The tabs of one browser share its copies. Returns whether another has changed this one. */
 function takeUpOtherTabs(name) {
-  const [mine, stored] = [copies.get(name), readStored(name, VERSION)];
+  const [mine, stored] = [copies.get(name), readStored(name)];
   if (!Array.isArray(stored?.after) || mine?.after.includes(stored.revision)) return false;
-  copies.set(name, stored);
-  offerChoice(name);
-  if (stored.revision === mine?.revision) return false;
-  onChange(name);
-  return true;
-}
-
-function offerChoice(name) {
-  function swap() {
-    const { value, other } = copies.get(name);
-    revise(name, { value: other, other: value });
-    onChange(name);
-  }
-  notify(
-    `other-${name}`,
-    copies.get(name).other && `This browser and another had different versions of the ${RECORD_TITLES[name]}.`,
-    button({ class: "plain", click: () => save(name, { ...copies.get(name), other: null }) }, "Keep this one"),
-    button({ class: "plain", click: swap }, "Switch to the other"),
-  );
+  hold(name, stored);
+  if (stored.revision !== mine?.revision) onChange(name);
+  return stored.revision !== mine?.revision;
 }
 
 /** Takes the server's record. What this browser had not sent is merged with it, or else kept as the other version. */
@@ -84,17 +76,24 @@ function adopt(name, { value, revision }) {
   onChange(name);
 }
 
-function merge(name, mine, theirs) {
-  if (name === "styles") return { ...mine.value, ...theirs };
-  return name === "practice" && !mine.after.length && addPractice(mine.value, theirs); // They share no history.
+/** Styles go by name, so they can be merged. Scores that share no history are added up. */
+function merge(name, { value: mine, after }, theirs) {
+  if (name === "styles") return { ...mine, ...theirs };
+  if (name !== "practice" || after.length) return null;
+  const scores = { ...mine.scores };
+  for (const [kind, score] of Object.entries(theirs.scores)) {
+    const { tries = 0, passed = 0, cost = 0 } = scores[kind] ?? {};
+    scores[kind] = { ...score, tries: tries + score.tries, passed: passed + score.passed, cost: cost + score.cost };
+  }
+  return { ...theirs, table: { ...mine.table, ...theirs.table }, scores, missed: [...mine.missed, ...theirs.missed] };
 }
 
 function markSent(name, revision, saved) {
   takeUpOtherTabs(name);
   const mine = copies.get(name);
-  if (mine.revision !== revision || mine.sent) return;
   // A server that cannot save may come back with a much older revision.
-  save(name, { ...mine, sent: true, after: saved ? mine.after.slice(-REVISIONS_KEPT) : mine.after });
+  const after = saved ? mine.after.slice(-REVISIONS_KEPT) : mine.after;
+  if (mine.revision === revision && !mine.sent) save(name, { ...mine, sent: true, after });
 }
 
 async function syncRecord(name, theirs, saved) {
@@ -109,22 +108,12 @@ async function syncRecord(name, theirs, saved) {
   if (theirs?.value) adopt(name, theirs);
 }
 
-/** A notice that does not come back once it has been read. */
-export function sayOnce(text) {
-  const read = () => readStored("notices-read", VERSION) ?? [];
-  function dismiss() {
-    writeStored("notices-read", VERSION, [...read(), text]);
-    notify(text, null);
-  }
-  if (!read().includes(text)) notify(text, sentence(text), button({ class: "plain", click: dismiss }, "OK"));
-}
-
 async function sync() {
   const known = Object.fromEntries([...copies].map(([name, { revision }]) => [name, revision]));
   const { records, saved, notices } = await ask("kept", { known });
   notices.forEach(sayOnce);
-  for (const name of Object.keys(RECORD_TITLES)) {
-    const complain = (error) => sayOnce(`the server did not take the ${RECORD_TITLES[name]}: ${error.message}`);
+  for (const [name, title] of Object.entries(TITLES)) {
+    const complain = (error) => sayOnce(`the server did not take the ${title}: ${error.message}`);
     await syncRecord(name, records[name], saved).catch(complain);
   }
 }
@@ -140,13 +129,11 @@ async function syncForEver(afterEach) {
 
 /** Brings the copies up to date, and keeps them so. `changed` then hears the name of each that others change. */
 export async function startKeeping(changed) {
-  const released = releasedRecords();
-  for (const name of Object.keys(RECORD_TITLES)) {
-    if (!takeUpOtherTabs(name) && released[name]) revise(name, { value: released[name] });
+  for (const [name, value] of Object.entries(releasedRecords())) {
+    if (!takeUpOtherTabs(name) && value) revise(name, { value });
   }
-  addEventListener("storage", () => Object.keys(RECORD_TITLES).forEach(takeUpOtherTabs));
-  addEventListener("online", () => wake());
-  document.addEventListener("visibilitychange", () => wake());
+  addEventListener("storage", () => Object.keys(TITLES).forEach(takeUpOtherTabs));
+  for (const event of ["online", "visibilitychange"]) addEventListener(event, () => wake());
   await Promise.race([new Promise(syncForEver), pause(FIRST_WAIT_MS)]);
   onChange = changed;
 }

@@ -1,24 +1,31 @@
 // What the served page says outside its screens: notices under the tabs, and a passing word at the foot.
 
-import { byId, element } from "./drawing.js";
-import { redraw } from "./keyboard.js";
+import { button, byId, el, redraw, sentence } from "./dom.js";
+import { readStored, writeStored } from "./storage.js";
 
 const TOAST_MS = 4000;
-
-export const noticeArea = element("div", { id: "notices" });
-export const toastArea = element("p", { id: "toast", role: "status" });
 let toastTimer;
+byId("top").after(el("div#notices"), el("p#toast", { role: "status" }));
 
 /** Shows a notice in place of the one with the same id. With no text, it takes that one away. */
 export function notify(id, text, ...buttons) {
   if (byId(id)?.firstChild.textContent === text) return;
   byId(id)?.remove();
-  if (!text) return;
-  noticeArea.append(element("div", { id, class: "warning", role: "alert" }, element("span", {}, text), buttons));
+  if (text) byId("notices").append(el("div.warning", { id, role: "alert" }, el("span", text), buttons));
+}
+
+/** A notice that does not come back once it has been read. */
+export function sayOnce(text) {
+  const read = () => readStored("notices-read") ?? [];
+  function dismiss() {
+    writeStored("notices-read", [...read(), text]);
+    notify(text, null);
+  }
+  if (!read().includes(text)) notify(text, sentence(text), button(".plain", dismiss, "OK"));
 }
 
 export function toast(...words) {
-  redraw(toastArea, words);
+  redraw(byId("toast"), words);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => redraw(toastArea), TOAST_MS);
+  toastTimer = setTimeout(() => redraw(byId("toast")), TOAST_MS);
 }

@@ -1,11 +1,10 @@
 // The offline page: the explorer, on the spots that offline.py stored. Each is inflated only when it is shown.
 
-import { rulesFold } from "./board.js";
-import { byId, element } from "./drawing.js";
-import { explorer, explorerKeys } from "./explore.js";
-import { isShortcut } from "./keyboard.js";
+import { byId, el } from "./dom.js";
+import { explorer } from "./explorer.js";
+import { ignoreDoubleTaps, onShortcut } from "./input.js";
 import { Round } from "./round.js";
-import { ignoreDoubleTaps } from "./taps.js";
+import { spotByOdds } from "./spots.js";
 
 const data = JSON.parse(byId("data").textContent);
 
@@ -14,40 +13,30 @@ function inflate(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-const storedRound = new Round(await inflate(data.tables));
+const round = new Round(await inflate(data.tables));
 const storedLines = Object.keys(data.spots).map((key) => key.split(" ").filter(Boolean));
 
 /** The stored line with the same seat to move, the same legal moves, and the most last bids in common, if enough. */
-function lineAlike(round, { bids, seat, state }) {
-  let alike = null,
-    most = data.bids_alike - 1;
+function lineAlike({ bids, seat, state }) {
+  let [alike, most] = [null, data.bids_alike - 1];
   for (const line of storedLines) {
     let shared = 0;
     while (shared < line.length && line.at(-1 - shared) === bids.at(-1 - shared)) shared += 1;
-    if (shared <= most) continue;
-    const turn = round.follow(line);
+    const turn = shared > most && round.follow(line);
     if (turn.seat === seat && turn.state === state) [alike, most] = [line, shared];
   }
   return alike;
 }
 
-const screen = explorer(byId("screen"), {
-  table: () => ({}),
-  round: () => storedRound,
-  async spot(round, turn) {
-    const key = turn.bids.join(" ");
-    const alike = Object.hasOwn(data.spots, key) ? null : lineAlike(round, turn);
-    const stored = data.spots[alike?.join(" ") ?? key];
-    return stored ? { ...(await inflate(stored)), alike, units: data.units } : round.spotByOdds(turn);
-  },
-});
+async function spot(_, turn) {
+  const alike = Object.hasOwn(data.spots, turn.bids.join(" ")) ? null : lineAlike(turn);
+  const stored = data.spots[(alike ?? turn.bids).join(" ")];
+  return stored ? { ...(await inflate(stored)), alike } : spotByOdds(round, turn);
+}
 
-byId("about").append(
-  element("div", {}, element("h2", {}, "What this file holds"), element("p", { id: "left-out" }, data.holds)),
-  explorerKeys(),
-  rulesFold(storedRound),
-);
-addEventListener("keydown", (event) => isShortcut(event) && screen.onKey(event));
+const screen = explorer(byId("screen"), { table: () => ({}), round: () => round, spot });
+byId("screen").append(el("footer", el("div", el("h2", "What this file holds"), el("p#left-out", data.holds))));
 addEventListener("hashchange", () => screen.show());
+onShortcut(screen.onKey);
 ignoreDoubleTaps();
 screen.show();

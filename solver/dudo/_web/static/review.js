@@ -1,142 +1,115 @@
 // Review: what each move of an evening cost, and how each player bids.
 
-import { gradeOf } from "./advice.js";
-import { getComputedStyle, history } from "./browser.js";
-import {
-  bar,
-  busy,
-  button,
-  columns,
-  countOf,
-  dice,
-  element,
-  heading,
-  hint,
-  installDice,
-  moveLabel,
-  oneAtATime,
-  pageAddress,
-  panel,
-  percent,
-  problem,
-  sum,
-} from "./drawing.js";
-import { currentEvening, eveningRounds } from "./evening_log.js";
+import { gradeBadge, gradeOf } from "./advice.js";
+import { getComputedStyle, history, oneAtATime, pageAddress } from "./browser.js";
+import { dice, installDice, moveLabel } from "./dice.js";
+import { bar, busy, button, columns, el, heading, hint, panel, problem, redraw } from "./dom.js";
+import { currentEvening, roundAsked, roundsPlayed } from "./evening_log.js";
 import { adoptStyle } from "./evening_setup.js";
 import { describeRules, gameOf } from "./forms.js";
 import { keep, recall } from "./kept.js";
-import { redraw } from "./keyboard.js";
+import { countOf, percent, sum } from "./numbers.js";
+import { knownStyles } from "./players.js";
 import { ask, settings } from "./server.js";
-import { knownStyles } from "./styles.js";
 
-const SAMPLE_NOTES = `players: Ana 5, Ben 5, Chus 5
+const SAMPLE = `players: Ana 5, Ben 5, Chus 5
 Ana: two 3s
 Ben: four 5s
 Chus: dudo
 dice: Ana 13356, Ben 22456, Chus 12345`;
 
-const UNSEEN = "No move of theirs was made with known dice, so nothing can be said.";
-const EVIDENCE = {
-  little: "There is little evidence for this yet.",
-  some: "There is some evidence for this.",
-  much: "There is much evidence for this.",
-};
-
 const HABITS = {
   bluffs: "Raises with no regard to own dice",
   calls: "Calls a bid less likely than",
   stays: "Just says one more of the same",
+  believes: "Believes earlier bids",
+  opens: "Opens high",
 };
+
+/** The `text`, whether it is `reviewed`, and if it was taken from an evening, as `written` and with its `seed`. */
+const kept = () => recall("notes", { text: "" });
+const change = (fields) => keep("notes", { ...kept(), ...fields });
+const hasEvening = () => currentEvening() && roundsPlayed(currentEvening()).length > 0;
+const ownName = () => currentEvening()?.names[0].toLowerCase();
 
 /** A judged move and its grade, after the words `what`. */
 function verdict(move, { rounds }, ...what) {
-  const grade = gradeOf(move, rounds[move.round - 1]);
   const better = move.mistake && hint("Better: ", moveLabel(move.better));
-  const badge = element("b", { class: `grade ${grade.toLowerCase()}` }, grade);
-  return element(
-    "li",
-    { "data-loss": move.loss },
-    element("span", {}, what, moveLabel(move.move), better),
-    element("span", { class: "cost" }, move.within_noise ? "" : `${move.loss.toFixed(3)} `, badge),
-  );
+  const cost = [!move.within_noise && `${move.loss.toFixed(3)} `, gradeBadge(gradeOf(move, rounds[move.round - 1]))];
+  return el("li", el("span", what, moveLabel(move.move), better), el("span.cost", cost));
 }
 
-function playerPanel(player, knownAs, review) {
-  const { worst } = player;
-  if (player.evidence === "none") return panel({ class: "panel reviewed-player" }, heading(player.name), hint(UNSEEN));
-  const mistake = (move) =>
-    verdict(
-      move,
-      review,
-      hint(`Round ${move.round} · `, dice(move.hand)),
-      move.history.length ? ["After ", moveLabel(move.history.at(-1)), " said "] : "Opened ",
-    );
-  const habit = ([name, text]) => {
-    const advised = player.advice_habits && element("small", {}, `The advice: ${percent(player.advice_habits[name])}`);
-    return bar(player.habits[name], element("span", {}, text, advised), percent(player.habits[name]));
-  };
-  function adopt({ target }) {
-    if (adoptStyle(knownAs, player.style)) target.textContent = `Advice against ${player.name} now uses this style`;
+function playerFindings({ name, moves, cost, worst, habits, advice_habits: advised, evidence, style }, review) {
+  if (evidence === "none") return hint("No move of theirs was made with known dice, so nothing can be said.");
+  function mistake(move) {
+    const what = move.history.length ? ["After ", moveLabel(move.history.at(-1)), " said "] : "Opened ";
+    return verdict(move, review, hint(`Round ${move.round} · `, dice(move.hand)), what);
   }
-  const isUser = currentEvening()?.table.players[0].name.toLowerCase() === knownAs.toLowerCase();
-  return panel(
-    { class: "panel reviewed-player" },
-    heading(player.name),
-    hint(`${countOf(player.moves, "move")} judged, costing ${player.cost.toFixed(3)} in all.`),
-    worst.length > 0 && [element("h3", {}, "Worst mistakes"), element("ol", { class: "reviewed" }, worst.map(mistake))],
-    element("h3", {}, "Habits"),
-    element("ul", { class: "bars" }, Object.entries(HABITS).map(habit)),
-    hint(`${EVIDENCE[player.evidence]} For --against: `, element("code", {}, player.style)),
-    !isUser && button({ class: "plain", click: adopt }, "Use this style in the evening"),
-  );
+  function habit([key, share]) {
+    return bar(share, el("span", HABITS[key], el("small", `The advice: ${percent(advised[key])}`)), percent(share));
+  }
+  function adopt({ target }) {
+    if (adoptStyle(name, style)) target.textContent = `Advice against ${name} now uses this style`;
+  }
+  return [
+    hint(`${countOf(moves, "move")} judged, costing ${cost.toFixed(3)} in all.`),
+    worst.length > 0 && [el("h3", "Worst mistakes"), el("ol.reviewed", worst.map(mistake))],
+    [el("h3", "Habits"), el("ul.bars", Object.entries(habits).map(habit))],
+    hint(`There is ${evidence} evidence for this. For --against: `, el("code", style)),
+    name.toLowerCase() !== ownName() && button(".plain", adopt, "Use this style in the evening"),
+  ];
 }
 
-function roundsPanel(review) {
+function findings(review) {
   const line = (move) => verdict(move, review, `${move.player} `, dice(move.hand), " said ");
-  const round = ({ round: number, palifico, text }) => [
-    element("h3", {}, `Round ${number}`, palifico && " · palifico"),
-    element("ol", { class: "reviewed" }, review.moves.filter((move) => move.round === number).map(line)),
+  const rounds = review.outcomes.map(({ round, palifico, text }) => [
+    el("h3", `Round ${round}`, palifico && " · palifico"),
+    el("ol.reviewed", review.moves.filter((move) => move.round === round).map(line)),
     hint(text),
-  ];
-  return panel(
-    { id: "every-move" },
-    heading("Every move"),
-    hint(
-      "Each is judged by what its player could know then. ",
-      "Its cost is the value given up against the best move, where losing a die is worth −1.",
-    ),
-    review.outcomes.map(round),
+  ]);
+  const how = hint(
+    "Each is judged by what its player could know then. ",
+    "Its cost is the value given up against the best move, where losing a die is worth −1.",
   );
+  const playerPanel = (player) => panel(".reviewed-player", heading(player.name), playerFindings(player, review));
+  return [review.players.map(playerPanel), panel("#every-move", heading("Every move"), how, rounds)];
+}
+
+/** Each player is judged as their known style. An evening's notes are judged as that evening was advised. */
+function opponents() {
+  const evening = currentEvening();
+  const seen = evening && kept().seed === evening.seed ? { known: evening.known } : null;
+  const { against, risk } = seen ? evening.table : settings.table;
+  const { [ownName()]: _own, ...styles } = knownStyles();
+  return { against: against.includes(",") ? "people" : against, styles, risk, seen };
+}
+
+function selectLine(notes, number) {
+  const lines = notes.value.split("\n");
+  const start = sum(lines.slice(0, number - 1).map((line) => line.length + 1));
+  notes.focus();
+  notes.setSelectionRange(start, start + lines[number - 1].length);
+  notes.scrollTo(0, (number - 0.5) * parseFloat(getComputedStyle(notes).lineHeight) - notes.clientHeight / 2);
 }
 
 export function reviewScreen(root) {
-  const work = oneAtATime();
-  const notes = element("textarea", {
-    id: "notes",
-    rows: 9,
-    wrap: "off",
-    placeholder: SAMPLE_NOTES,
-    spellcheck: "false",
-    autocapitalize: "off",
-    "aria-label": "Notes",
-    input: typed,
-  });
-  const [actions, age, status, results] = ["actions", "notes-age", "review-status", "results"].map((id) =>
-    element("div", { id })
-  );
+  const plainText = { wrap: "off", spellcheck: "false", autocapitalize: "off" };
+  const notes = el("textarea#notes", plainText, { rows: 9, placeholder: SAMPLE, "aria-label": "Notes", input: typed });
+  const [actions, status] = [el("div.actions"), el("div#review-status")];
+  const [age, results] = [el("p#notes-age.warning"), el("div#results")];
   const introduction = hint(
     "List the players and their dice, then one move a line. After a call, add whatever dice you saw. ",
     `They are read under the ${describeRules(settings.table)}, unless they start with a line such as `,
-    element("code", {}, "rules: perudo"),
-    ".",
+    [el("code", "rules: perudo"), "."],
   );
-  root.append(columns(panel({}, heading("Notes"), introduction, notes, actions, status), [age, results]));
+  root.append(columns(panel("", heading("Notes"), introduction, notes, actions, status), [age, results]));
 
-  /** `written` is the text as it was taken from an evening, and `seed` is that evening's. */
-  const kept = () => recall("notes", { text: "" });
-  const change = (fields) => keep("notes", { ...kept(), ...fields });
-  const hasEvening = () => currentEvening() && eveningRounds(currentEvening()).rounds.length > 0;
-  const isFromEvening = () => kept().written && kept().written !== SAMPLE_NOTES;
+  const work = oneAtATime(({ message }) => {
+    redraw(status, problem(message));
+    const [, line] = message.match(/^line (\d+)/) ?? [];
+    if (line) selectLine(notes, Number(line));
+    status.scrollIntoView({ block: "nearest" });
+  });
 
   function typed() {
     work();
@@ -148,76 +121,46 @@ export function reviewScreen(root) {
   function replaceNotes(text, seed = null) {
     const isTyped = notes.value.trim() && notes.value !== kept().written;
     if (isTyped && !confirm("Replace the notes that are here?")) return false;
+    redraw(results);
     return change({ text: notes.value = text, written: text, seed, reviewed: true });
   }
 
   /** Notes that were taken from this evening follow it. Once edited, or if from another, they are marked as old. */
   async function followEvening(take, signal) {
     const evening = currentEvening();
-    const now = hasEvening() && (take || isFromEvening()) && (await ask("notes", eveningRounds(evening), { signal }));
+    const wasTaken = () => kept().written && kept().written !== SAMPLE;
+    const rounds = hasEvening() && (take || wasTaken()) && roundsPlayed(evening).map(roundAsked);
+    const now = rounds && await ask("notes", { names: evening.names, rounds }, { signal });
     const follows = kept().text === kept().written && kept().seed === evening?.seed;
     if (now && (take || (follows && now !== kept().written))) replaceNotes(now, evening.seed);
-    const isOld = isFromEvening() && kept().written !== now;
-    redraw(age, isOld && element("p", { class: "warning" }, "These notes are not the evening as it stands now."));
+    redraw(age, wasTaken() && kept().written !== now && "These notes are not the evening as it stands now.");
   }
 
-  /** Each player is judged as their known style. An evening's notes are judged at that evening's risk. */
-  function opponents() {
-    const evening = currentEvening();
-    const { against, risk } = evening && kept().seed === evening.seed ? evening.table : settings.table;
-    const { [evening?.table.players[0].name.toLowerCase()]: _own, ...styles } = knownStyles();
-    return { against: against.includes(",") ? "people" : against, styles, risk };
-  }
-
-  function review({ take = false, judge = true } = {}) {
-    redraw(status, judge && busy("Reading"));
-    work(
-      async (signal) => {
-        await followEvening(take, signal);
-        if (!judge || (take && !kept().reviewed)) return redraw(status);
-        if (!kept().reviewed && !change({ reviewed: true })) return;
-        if (results.dataset.of !== notes.value) redraw(results);
-        const question = { notes: notes.value, start: gameOf(settings.table), ...opponents() };
-        draw(await ask("review", question, { signal, report: (text) => redraw(status, busy(text)) }));
-      },
-      (error) => {
-        redraw(status, problem(error.message));
-        selectLine(Number(error.message.match(/^line (\d+)/)?.[1]));
-      },
-    );
-  }
-
-  function selectLine(number) {
-    if (!number) return;
-    const lines = notes.value.split("\n");
-    const start = sum(lines.slice(0, number - 1).map((line) => line.length + 1));
-    notes.focus();
-    notes.setSelectionRange(start, start + lines[number - 1].length);
-    notes.scrollTo(0, (number - 0.5) * parseFloat(getComputedStyle(notes).lineHeight) - notes.clientHeight / 2);
-    status.scrollIntoView({ block: "nearest" });
-  }
-
-  function draw(answer) {
-    installDice(answer.rounds[0]);
-    const players = answer.players.map((player, place) => playerPanel(player, answer.known_as[place], answer));
-    redraw(status, element("p", { id: "assumed", class: "hint" }, answer.assumed));
-    redraw(results, players, roundsPanel(answer));
-    results.dataset.of = notes.value;
+  /** Judges the notes, if they are marked to be. With `take`, those of the evening replace them first. */
+  async function judge(take, signal) {
+    await followEvening(take, signal);
+    if (!kept().reviewed) return redraw(status);
+    const report = (text) => redraw(status, busy(text));
+    report("Reading");
+    const question = { notes: notes.value, start: gameOf(settings.table), ...opponents() };
+    const review = await ask("review", question, { signal, report });
+    installDice(review.rounds[0]);
+    redraw(status, el("p#assumed.hint", review.assumed));
+    redraw(results, findings(review));
     results.firstChild.scrollIntoView({ block: "nearest" });
   }
 
   function show() {
-    const take = hasEvening() && pageAddress().get("from") === "evening";
-    history.replaceState(null, "", "#screen=review");
-    notes.value = kept().text;
-    redraw(results);
+    const review = (take = false) => work((signal) => judge(take, signal));
     const other = hasEvening()
-      ? button({ class: "plain", click: () => review({ take: true }) }, "Take this evening")
-      : button({ class: "plain", click: () => replaceNotes(SAMPLE_NOTES) && review() }, "Try an example");
-    const run = button({ id: "run-review", class: "primary", click: () => review() }, "Review");
-    redraw(actions, element("div", { class: "actions" }, run, other));
-    review({ take, judge: Boolean(take || kept().reviewed) });
+      ? button(".plain", () => review(true), "Take this evening")
+      : button(".plain", () => replaceNotes(SAMPLE) && review(), "Try an example");
+    redraw(actions, button("#run-review.primary", () => change({ reviewed: true }) && review(), "Review"), other);
+    redraw(results);
+    notes.value = kept().text;
+    review(hasEvening() && pageAddress().get("from") === "evening");
+    history.replaceState(null, "", "#screen=review");
   }
 
-  return { show, leave: () => work(), shows: ["notes", "evening"] };
+  return { show, leave: work, shows: ["notes", "evening"] };
 }

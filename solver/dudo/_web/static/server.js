@@ -1,6 +1,6 @@
 // Asking the server.
 
-import { byId } from "./drawing.js";
+import { byId } from "./dom.js";
 import { notify } from "./notices.js";
 import { Round } from "./round.js";
 
@@ -8,12 +8,10 @@ export const settings = JSON.parse(byId("data").textContent);
 
 const RETRY_MS = 1500;
 const PATIENCE_MS = 4000; // The server replies within a second, if only to say that it is still working.
-const MOST_PATIENCE_MS = 30_000;
-const TROUBLES = {
-  away: "The server has stopped, or is out of reach. Your taps are kept, and sent when it is back.",
-  hung: "The server is not answering. Trying again; your taps are kept.",
-  refused: "The server has a new token. Scan the QR code that dudo serve shows, or open its link. Your taps are kept.",
-};
+const MOST_PATIENCE_MS = 30_000; // Patience doubles up to this, since the network may only be slow.
+const AWAY = "The server has stopped, or is out of reach. Your taps are kept, and sent when it is back.";
+const HUNG = "The server is not answering. Trying again; your taps are kept.";
+const REFUSED = "The server has a new token. Scan the QR code that dudo serve shows. Your taps are kept.";
 
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 const troubled = new Map(); // What is wrong, for each request that is being tried again.
@@ -29,11 +27,10 @@ async function post(route, body, isFirst, patience) {
   const headers = { "content-type": "application/json", ...(isFirst && { prefer: "respond-async" }) };
   const signal = AbortSignal.timeout(patience);
   try {
-    const response = await fetch(`api/${route}${location.search}`, { method: "POST", headers, body, signal });
-    const { status } = response;
-    return status === 403 ? { trouble: TROUBLES.refused } : { status, text: await response.text() };
+    const reply = await fetch(`api/${route}${location.search}`, { method: "POST", headers, body, signal });
+    return reply.status === 403 ? { trouble: REFUSED } : { status: reply.status, text: await reply.text() };
   } catch {
-    return { trouble: signal.aborted ? TROUBLES.hung : TROUBLES.away };
+    return { trouble: signal.aborted ? HUNG : AWAY };
   }
 }
 
@@ -42,11 +39,8 @@ async function post(route, body, isFirst, patience) {
  * that is busy, silent or gone. Throws the server's own message if it refuses the question.
  */
 export async function ask(route, question, { signal, report, mostBytes = settings.most_bytes } = {}) {
-  const body = JSON.stringify(question);
-  if (new Blob([body]).size > mostBytes) {
-    throw new Error(`that is too long: the server takes ${mostBytes / 1000} kB at a time`);
-  }
-  const request = Symbol(route);
+  const [body, request] = [JSON.stringify(question), Symbol(route)];
+  if (new Blob([body]).size > mostBytes) throw new Error(`that is too long: the server takes ${mostBytes / 1000} kB`);
   try {
     for (let tries = 0, patience = PATIENCE_MS;; tries += 1) {
       signal?.throwIfAborted();
@@ -56,7 +50,7 @@ export async function ask(route, question, { signal, report, mostBytes = setting
       if (status === 200) return JSON.parse(text);
       if (status === 202 || status === 503) report?.(text);
       else if (!trouble) throw new Error(text);
-      if (trouble === TROUBLES.hung) patience = Math.min(2 * patience, MOST_PATIENCE_MS); // The network may be slow.
+      if (trouble === HUNG) patience = Math.min(2 * patience, MOST_PATIENCE_MS);
       else if (status !== 202) await pause(RETRY_MS);
     }
   } finally {
@@ -71,20 +65,16 @@ export async function askAdvisor(route, table, question, options) {
 }
 
 /** Asks for advice. If that has to wait for a solve, `meanwhile` gets the advice by the odds. */
-export async function askAdvice(table, question, { signal, report, meanwhile }) {
-  let [waiting, byOdds] = [true, null];
+export function askAdvice(table, question, { signal, report, meanwhile }) {
+  let [waiting, hasAskedOdds] = [true, false];
   function hear(progress) {
     report(progress);
-    byOdds ??= ask("advice", { ...table, ...question, odds: true }, { signal }).then(
-      (advice) => waiting && meanwhile(advice),
-      () => {}, // The question itself fails in the same way.
-    );
+    if (hasAskedOdds) return;
+    hasAskedOdds = true;
+    ask("advice", { ...table, ...question, odds: true }, { signal })
+      .then((advice) => waiting && meanwhile(advice), () => {}); // The question itself fails in the same way.
   }
-  try {
-    return await askAdvisor("advice", table, question, { signal, report: hear });
-  } finally {
-    waiting = false;
-  }
+  return askAdvisor("advice", table, question, { signal, report: hear }).finally(() => (waiting = false));
 }
 
 const knownRounds = new Map();
@@ -92,6 +82,5 @@ export const knownRound = (game) => knownRounds.get(JSON.stringify(game));
 
 export async function roundOf(game, signal) {
   if (!knownRound(game)) knownRounds.set(JSON.stringify(game), new Round(await ask("tables", { game }, { signal })));
-  signal?.throwIfAborted();
   return knownRound(game);
 }
