@@ -53,6 +53,10 @@ def test_the_plainest_form():
         ("C: three 2s", "Round 2 - C's revenge (14 dice)\nC: three 2s"),
         ("players: A 5, B 5, C 5", "Perudo night\nFaces of 2024\nFive dice each, six-sided\n**Players:** A, B, C"),
         ("players:", "Perudo\nPlaying Perudo at home\nRules are for losers\nGame one 3 May\nplayers:"),
+        (
+            "players:",
+            "At the Two Aces\nLoss: my wallet\nplayers:",
+        ),
         ("B: four 5s", "## B: five 5s\nB: four 5s"),
         ("B: four 5s", "# Round 1 was close\n# B: five 5s\n[20:31] **B:** four 5s"),
         ("A: two 3s\nB: four 5s\nC: dudo", "A opens with two 3s. B raises to four 5s and C calls B's bluff"),
@@ -245,7 +249,9 @@ def test_an_outcome_is_known_as_far_as_the_notes_tell_it(ending, count, changes)
         ("A had 5 5\ndice: A 55", None),
         ("\nlost: C\n\ndice: A 55\n", None),
         ("# Round 2 - the comeback\ndice: A 55", 1),
-        ("# Round 1 was close\ndice: A 55", None),
+        ("# Round 1 was close\ndice: A 55", 0),
+        ("# Round 2 begins\ndice: A 55", None),
+        ("lost: C\ndice: A 55, B 33", 0),
     ],
 )
 def test_dice_between_two_rounds_go_where_they_fit(between, owner):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dudo._errors import DudoError
 from dudo._game.moves import ENDINGS, Move
-from dudo._game.raising import Raising, Rights, Standing
+from dudo._game.raising import BiddingState, Raising, Rights
 from dudo._game.rules import Rules
 
 _MOST_TRANSITIONS = 10_000_000
@@ -36,7 +36,7 @@ class Bidding:
     count_row: NDArray[np.int32]  # [state], the row of `Deal.matches` that counts the standing bid
     may_exact: NDArray[np.bool_]  # [state], whether exact is legal
     raising: Raising
-    standings: tuple[Standing, ...]  # [state], as `raising` knows it
+    standings: tuple[BiddingState, ...]  # [state], as `raising` knows it
 
     @property
     def allows_exact(self) -> bool:
@@ -96,17 +96,17 @@ def build_bidding(rules: Rules, total_dice: int, faces: int, palifico: bool, rig
 
 def _explore(
     raising: Raising, bids: tuple[Move, ...], quantity: NDArray[np.int32], faces: int
-) -> tuple[list[Standing], list[NDArray[np.int32]]]:
+) -> tuple[list[BiddingState], list[NDArray[np.int32]]]:
     """Every reachable standing, and for each the number of the standing that each bid leads to."""
-    standings = [Standing()]
+    standings = [BiddingState()]
     if len(raising.rights) > 1:
-        possible = [bid for bid in bids if raising.demand(Standing(), bid.face).field != "wild_bids"]
+        possible = [bid for bid in bids if raising.demand(BiddingState(), bid.face).field != "wild_bids"]
         for seat, first in product(range(len(raising.rights)), possible):
-            standings.append(raising.after(Standing(mover=seat), first.quantity, first.face))
+            standings.append(raising.after(BiddingState(mover=seat), first.quantity, first.face))
     numbers = {standing: number for number, standing in enumerate(standings)}
     successors = []
     # Where a bid leads does not depend on the bid before it, so most of the work is shared.
-    known_targets: dict[Standing, NDArray[np.int32]] = {}
+    known_targets: dict[BiddingState, NDArray[np.int32]] = {}
     by_face = quantity.reshape(-1, faces)
     for standing in standings:  # grows as standings are found
         lowest = [raising.demand(standing, face).lowest or len(bids) for face in range(1, faces + 1)]

@@ -12,7 +12,7 @@ from dudo._game.moves import Move
 from dudo._game.rules import Rules
 
 
-class Standing(NamedTuple):
+class BiddingState(NamedTuple):
     """All that legality and the count need to know of a history. All zero at the opening."""
 
     quantity: int = 0
@@ -65,13 +65,13 @@ class Raising:
     """The bidding rules of one round."""
 
     def __init__(self, rules: Rules, total_dice: int, faces: int, palifico: bool, rights: tuple[Rights, ...]) -> None:
-        self.rights = rights  # by `Standing.mover`
+        self.rights = rights  # by `BiddingState.mover`
         self._rules = rules
         self._least_opening = min(rules.least_opening, total_dice)
         self._wild = wild_face(rules, faces, palifico)
         self._halved = bool(self._wild) and rules.wild_bids == "halved"
 
-    def demand(self, standing: Standing, face: int) -> Demand:
+    def demand(self, standing: BiddingState, face: int) -> Demand:
         """What a bid on `face` must reach after `standing`."""
         rules = self._rules
         if face == self._wild and rules.wild_bids == "never":
@@ -99,11 +99,13 @@ class Raising:
             return Demand(standing.wild_to_beat + 1, reason, "wild_bids_must_rise")
         return demand
 
-    def after(self, standing: Standing, quantity: int, face: int) -> Standing:
+    def after(self, standing: BiddingState, quantity: int, face: int) -> BiddingState:
         """The standing after a legal bid. The quantity and face of the standing before it play no part."""
         wild_is_off = standing.wild_is_off or (self._rules.wild_until_bid and face == self._wild)
         mover = (standing.mover + 1) % len(self.rights)
-        return Standing(quantity, face, self._wild_to_beat(standing.wild_to_beat, quantity, face), wild_is_off, mover)
+        return BiddingState(
+            quantity, face, self._wild_to_beat(standing.wild_to_beat, quantity, face), wild_is_off, mover
+        )
 
     def _wild_to_beat(self, earlier: int, quantity: int, face: int) -> int:
         """Forgets a wild bid that can no longer matter, to keep the states few."""
@@ -117,11 +119,11 @@ class Raising:
     def _half(self, quantity: int) -> int:
         return (quantity + self._rules.enter_wild_extra + 1) // 2
 
-    def _onto_wild(self, standing: Standing) -> Demand:
+    def _onto_wild(self, standing: BiddingState) -> Demand:
         share = "more than half the quantity" if self._rules.enter_wild_extra else "half the quantity, rounded up"
         return Demand(self._half(standing.quantity), f"moving to the wild face takes {share}", "enter_wild_extra")
 
-    def _ordinary(self, standing: Standing, face: int) -> Demand:
+    def _ordinary(self, standing: BiddingState, face: int) -> Demand:
         raises = self._rules.raises
         if face > standing.face:
             lowest = 1 if raises == "face-then-quantity" else standing.quantity

@@ -34,6 +34,11 @@ class Referee:
         roll_offs: Each throw for the first opening, as a face by name.
     """
 
+    game: Game
+    names: tuple[str, ...]
+    hands: dict[str, tuple[int, ...]]
+    history: tuple[Move, ...]
+
     def __init__(
         self,
         game: Game,
@@ -110,8 +115,7 @@ class Referee:
 
     def _begin(self, position: Position) -> None:
         self._position, self.names = position, tuple(self._everyone[chair] for chair in position.chairs)
-        self.history: tuple[Move, ...] = ()
-        self.hands: dict[str, tuple[int, ...]] = {}
+        self.history, self.hands = (), {}
         if self.winner is None:
             self.game = position.game(self._rules, self.game.faces)
             self.hands = {name: tuple(sorted(self._throw(self.dice[name]))) for name in self.names}

@@ -10,7 +10,7 @@ from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, trace
 from dudo._game.moves import Move
 from dudo._game.notation import History, parse_history
-from dudo._game.raising import Standing
+from dudo._game.raising import BiddingState
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _walk(game: Game, history: History, state: int = 0) -> tuple[tuple[Move, ...
 def _walk_by_seat(game: Game, bids: tuple[Move, ...]) -> tuple[tuple[Move, ...], tuple[int, ...]]:
     """`_walk` for the bids just before seat 0's turn, under rules that need to know who made each."""
     bidding, first = bidding_of(game), bids[0]
-    standing = bidding.raising.after(Standing(mover=-len(bids) % game.seats), first.quantity, first.face)
+    standing = bidding.raising.after(BiddingState(mover=-len(bids) % game.seats), first.quantity, first.face)
     if standing not in bidding.standings:
         trace(game, [first])  # raises, since nobody can ever make this bid
     later, states = _walk(game, bids[1:], bidding.standings.index(standing))

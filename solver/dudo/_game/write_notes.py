@@ -15,7 +15,7 @@ from dudo._game.rules import PRESETS, Rules
 CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")  # which no name may hold
 # Any other name is written in double quotes, since it could be read as something else.
 _PLAIN_NAME = re.compile(r"[^\W\d_]{1,30}(?:[ '-][^\W\d_]{1,30}){0,3}(?: [0-9]{1,2})?")
-_KEYWORD = re.compile(r"(?i)\b(?:players|dice?|count|lost|loser|rules|faces|round|ronda|palif.co|and|vs?)\b")
+_KEYWORD = re.compile(r"(?i)\b(?:players|dice?|were|shown|count|lost|loser|rules|faces|round|ronda|palif.co|and|vs?)\b")
 
 
 def write_notes(rounds: Sequence[Round]) -> str:

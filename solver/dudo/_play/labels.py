@@ -1,11 +1,10 @@
-"""How hands, games and payoffs are named to a reader."""
+"""How hands and games are named to a reader."""
 
 from __future__ import annotations
 
 import numpy as np
 
 from dudo._game.game import Game, deal_of, wild_of
-from dudo._policy.solution import Solution, payoffs_of
 
 
 def best_faces(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
@@ -16,18 +15,8 @@ def best_faces(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def describe_game(game: Game) -> str:
+    """Such as "5v5, dudo rules"."""
     listed = ",".join(map(str, game.dice))
     dice = f"{game.dice[0]}v{game.dice[1]}" if game.seats == 2 else f"{game.seats} players with {listed} dice"
     faces = "" if game.faces == 6 else f", {game.faces} faces"
     return f"{dice}, {game.rules.name} rules{faces}{', palifico' if game.palifico else ''}"
-
-
-def describe_payoffs(solution: Solution) -> str:
-    """What a solution's values measure."""
-    if (payoffs := payoffs_of(solution)) is not None:
-        if payoffs.min() < 0:
-            return "The outcome that is better for the match is worth +1, and the other −1."
-        return "Values are chances of winning the match."
-    if solution.game.seats == 2:
-        return "Losing a die is worth −1, and taking one +1."
-    return "Losing a die is worth −1, and the other players share +1."

@@ -31,7 +31,8 @@ class Player:
     """
 
     def __init__(self, start: Game, bot: Any, name: str | None = None) -> None:
-        self.name, self.bot = name or name_of(bot), bot.name if isinstance(bot, Baseline) else bot
+        self.name = name or name_of(bot)
+        self.bot: Any = bot.name if isinstance(bot, Baseline) else bot
         self._policies: dict[tuple[tuple[int, ...], bool], CheckedPolicy] = {}  # by dice and palifico
         self._names: tuple[str, ...] = ()
         self._function = None

@@ -101,7 +101,7 @@ def describe_player(player: Fields) -> str:
     habits = "; ".join(
         f"{words[own[name] > advised[name]]} ({own[name]:.2f} against its {advised[name]:.2f})"
         for name, words in _HABITS.items()
-        if name in own and abs(own[name] - advised[name]) >= _NOTABLE
+        if abs(own[name] - advised[name]) >= _NOTABLE
     )
     evidence = f"{player.evidence} evidence ({_count(player.decisions)})"
     lines.append(f"  Habits beside the advice's own, on {evidence}: {habits or 'none stands out'}.")

@@ -41,7 +41,7 @@ def read_rounds(text: str, default: Game, rules: Rules | None, faces: int | None
 
 
 def _find_names(lines: dict[int, str]) -> Names:
-    lists, others = {}, []
+    lists, others = dict[int, str](), []
     for number, line in lines.items():
         heading = read_heading(line)
         text = heading.text if heading and not heading.is_remark else _without_remark(line)
@@ -142,8 +142,9 @@ class _Reader:
         if heading.is_remark:
             if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
                 raise _may_be_a_remark(text)
-            self._note_gap(_REMARK_ON_A_ROUND)
-            if self._round.over and heading.number == len(self._rounds) + 1:  # a heading as Markdown writes it
+            if heading.number != len(self._rounds):
+                self._note_gap(_REMARK_ON_A_ROUND)
+            if self._round.over and heading.number == len(self._rounds) + 1 and not heading.is_sentence:  # Markdown
                 self._coming_round()
             return
         coming = self._coming_round()

@@ -9,12 +9,13 @@ from typing import Any
 from dudo._errors import DudoError
 from dudo._game.moves import Move
 from dudo._game.notation import parse_move, quote
-from dudo._game.rules import PRESETS, Rules, rules_from_dict
+from dudo._game.rules import CHOICES, PRESETS, Rules, rules_from_dict
 from dudo._game.words import ENDINGS, FACES, NUMBERS, any_of
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 NUMBER = rf"(?:[0-9]{{1,4}}|{any_of(NUMBERS)})"
 _PRESET = f"(?:{any_of(PRESETS)})"
+_MONTH = "(?:jan|feb)(?:r?uary)?|march|april|may|june|july|august|(?:sept?|oct|nov|dec)(?:[a-z]*ber)?"
 _NOT_THE_NAME = (
     "(?!(?-i:Perudo|PERUDO|Dudo|DUDO))"  # With a capital, these are what people call the game, under any rules.
 )
@@ -29,7 +30,8 @@ PALIFICO = pattern(r"\W*(?P<no>not? |not a |non-?)?palif[ií]co(?: round)?\W*")
 ANY_PALIFICO = pattern("palif[ií]co")
 # Above the players: an entry, and not a title such as "Rules are for losers" or "Faces of 2024".
 SETTING = pattern(
-    rf"rules(?: ?[:=-]| [\w-]+\W*$| {_PRESET}\b|.*=|$)|faces(?: ?[:=]|\W+{NUMBER}\W*$)|{PALIFICO.pattern}$"
+    rf"rules(?: ?[:=-]| (?!night|apply|again|unchanged)[\w-]+\W*$| {_PRESET}\b|.*=|$)"
+    rf"|faces(?: ?[:=]|\W+{NUMBER}\W*$)|{PALIFICO.pattern}$"
 )
 ABANDONED = pattern(r"\W*(?:round )?(?:abandoned|void|re-?roll(?:ed)?)\W*")
 COUNT = pattern(
@@ -59,8 +61,8 @@ _BIDS = pattern(
 
 # What a title or a heading may hold by mistake.
 A_BID = pattern(
-    rf"\b(?:{NUMBER}(?: ?x ?[1-9]| (?:[1-9]|{any_of(FACES)})'?e?s)|(?:{any_of(NUMBERS)}) [1-9])(?![\w:/-]|\.[0-9])"
-    r"(?! (?:players|dice|[ap]m|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)(?:[a-z]*(?:ry|ch|il|st|ber))?[ey]?\b)"
+    rf"\b(?<!the )(?:{NUMBER}(?: ?x ?[1-9]| (?:[1-9]|{any_of(FACES)})'?e?s)|(?:{any_of(NUMBERS)}) [1-9])"
+    rf"(?![\w:/-]|\.[0-9]| (?:players|dice|[ap]m|{_MONTH})\b)"
 )
 A_MOVE = (
     rf"(?:{any_of(ENDINGS)}|called|challenged|doubts)(?: ?[^\w '-]|$)"
@@ -74,7 +76,7 @@ SOME_RULES = pattern(
     rf"|\b({_PRESET})\W+(?:rules|variant)|^\W*{_NOT_THE_NAME}({_PRESET})\W*$|\b(pacos|openspiel)\b"
     r"|\b(?:ones|aces|1s|sixes|6s)\b[\w' ]{0,12}\bwild|\bno(?:thing)?(?: is)? wild"
     r"|\b(?:no|with|without) (?:calza|palif)"
-    r"|\w_\w+ ?=|\b(?:wild|raises|loss|calza|palifico) ?[:=]|\brules ?[:=]"
+    rf"|\b(?:{any_of(CHOICES)}) ?=|\b(?:wild|raises|calza|palifico|rules) ?[:=]"
 )
 
 _HINTS = (

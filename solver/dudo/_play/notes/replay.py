@@ -246,7 +246,7 @@ def _play(reading: _Reading, written: WrittenRound) -> list[_Reading]:
     played = _check_moves(game, reading.players, written)
 
     # The last lines of dice may be the next round's. Try this round with fewer and fewer of them.
-    lines, following, errors = [*reading.early_dice, *written.shown], [], []
+    lines, following, errors = [*reading.early_dice, *written.shown], list[_Reading](), []
     for kept in range(len(lines), len(reading.early_dice) - 1, -1):
         try:
             with_dice = replace(played, hands=_hands(played, lines[:kept]))
@@ -263,13 +263,13 @@ def _play(reading: _Reading, written: WrittenRound) -> list[_Reading]:
 def _may_be_next(lines: list[Shown], written: WrittenRound, fits_here: bool) -> bool:
     """Whether the last of these lines of dice may be the next round's.
 
-    Dice just after a call are that round's, unless it has them already, they are one hand that does not fit it, or
-    more parts them from the call than from the next bid.
+    Dice after a call are that round's, unless it has them already or two of three things speak against it: they do not
+    fit it, they are one hand (all that a player knows before the bidding), and they stand nearer to the next bid.
     """
     *earlier, (line, hands) = lines
     repeated = {name for name, _ in hands} <= {name for each in earlier for name, _ in each.value}
     above, below = (sum({gap.value for gap in written.gaps if (gap.line < line) == side}) for side in (True, False))
-    return line > written.last_own_line and (above > below or repeated or (len(hands) == 1 and not fits_here))
+    return line > written.last_own_line and (repeated or (not fits_here) + (len(hands) == 1) + (above > below) >= 2)
 
 
 def _check_moves(game: Game, players: tuple[str, ...], written: WrittenRound) -> Round:

@@ -16,7 +16,8 @@ from dudo._play.notes.written import LineError, OnLine, WrittenRound
 class Heading(NamedTuple):
     """A line such as "Round 2 - the comeback"."""
 
-    number: int  # 0 if it cannot be read, or if a sentence goes on from it
+    number: int  # 0 if it cannot be read
+    is_sentence: bool  # whether words go on from the number with no stop
     text: str  # what follows the number, without any remark
     is_remark: bool  # "# Round 2" is a heading, but "# Round 2 was fun" is a remark
 
@@ -30,8 +31,8 @@ def read_heading(line: str) -> Heading | None:
     text = text.rstrip(")]") if rest.lstrip().startswith(("(", "[")) else text
     after_mark = re.search("#|//", found["marks"]) and not found["marks"].startswith("##")
     is_bare = found["number"] and (not text or (phrases.PALIFICO.fullmatch(text) and "?" not in text))
-    number = phrases.read_number(found["number"]) if found["number"] and not re.match(r" \w", rest) else 0
-    return Heading(number, text, bool(after_mark and not is_bare))
+    number = phrases.read_number(found["number"]) if found["number"] else 0
+    return Heading(number, bool(re.match(r" \w", rest)), text, bool(after_mark and not is_bare))
 
 
 def says_palifico(text: str, names: Names) -> bool | None:
@@ -54,7 +55,7 @@ def starts_with_play(text: str, names: Names) -> bool:
 
 def holds_play(text: str, names: Names) -> bool:
     """Whether there is a move or a hand anywhere in the text."""
-    unnamed = phrases.A_BID.search(text) or re.match(r"(?i)dice ?:.*[0-9]$", text)
+    unnamed = phrases.A_BID.search(text) or re.match(r"(?i)dice ?: ?(?:[^\W\d].*|.*[0-9])[0-9]$", text)
     return bool(unnamed) or names.holds_play(text) or starts_with_play(text, names)
 
 
