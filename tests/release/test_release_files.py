@@ -75,6 +75,7 @@ def test_a_match_opens_whole_and_survives_saving_again(name, seen):
 
 
 @pytest.mark.parametrize("name", SAVED_MATCHES)
+@pytest.mark.slow
 def test_a_match_checkpoint_resumes(name, seen):
     game, then = dudo.Game(**SAVED_MATCHES[name]), seen["matches"][name]
     # One iteration from scratch comes nowhere near the stored rounds.

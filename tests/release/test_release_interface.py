@@ -36,6 +36,7 @@ def test_the_comparison_allows_additions_alone(changed, fits):
     assert (broken_calls(then, observe.parameters(changed)) == []) == fits
 
 
+@pytest.mark.slow
 def test_names_and_signatures_hold(release, seen):
     problems = []
     for kind, thing in observe.public_objects(release).items():
@@ -65,10 +66,16 @@ def broken_keys(then, now):
 
 
 @pytest.mark.usefixtures("in_release_files")
+@pytest.mark.slow
 def test_json_keys_hold(seen):
     assert broken_keys(seen["json_keys"], observe.json_keys(seen["json_keys"])) == []
 
 
 @pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
+@pytest.mark.slow
 def test_the_web_apps_routes_hold(seen):
-    assert broken_keys(seen["route_keys"], observe.route_keys(seen["questions"])) == []
+    now, review = observe.route_keys(seen["questions"]), seen["questions"]["review"]
+    # Which moves are mistakes may change with the advice. Calling a bid that one's own die makes true always is one.
+    blunder = "faces: 3\nplayers: Ana 1, Ben 1, Cy 1\nBen: one 2\nCy: dudo\ndice: Ana 3, Ben 2, Cy 2\n"
+    now["review"] = observe.route_keys({"review": review | {"notes": blunder}})["review"] | now["review"]
+    assert broken_keys(seen["route_keys"], now) == []
