@@ -30,7 +30,7 @@ def cli(tmp_path, monkeypatch, capsys):
 @pytest.mark.slow
 def test_a_solve_keeps_the_lock_and_is_measured_and_shown_in_its_own_game(cli):
     Path("lock.csv").write_text(HEADER + ",1,1x1,1\n")
-    solved = json.loads(cli(f"solve {OPTIONS} --lock lock.csv --target 1e-5 --out out --json").out)
+    solved = json.loads(cli(f"solve {OPTIONS} --lock lock.csv --target 1e-5 --iterations 50000 --out out --json").out)
     assert solved["value"] == pytest.approx(-1 / 16, abs=1e-4) and solved["settings"]["locked"]
     for name in ("out", "out/strategy.csv"):
         measured = json.loads(cli(f"evaluate {name} --lock lock.csv --json").out)

@@ -99,6 +99,7 @@ def test_the_linear_program_with_nothing_given_is_the_references():
     assert value_with(DUELS[0], (), [[1] * 4] * 2, {}) == pytest.approx(reference.game_value(DUELS[0]), abs=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("round_", DUELS, ids=name_of)
 @pytest.mark.parametrize(("starts", "locked"), [(0, True), (1, False), (1, True), (2, True)])
 def test_the_bounds_close_on_the_linear_programs_value(round_, starts, locked, tmp_path):
@@ -127,6 +128,7 @@ def test_three_seats_values_are_those_of_the_strategy_with_whole_histories():
     assert all(history[:1] == ("1x2",) for history, _, _ in list(solution.decisions())[1:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", [None, "cfr+", "es-mccfr", dudo.Algorithm("dcfr", simultaneous=True)], ids=str)
 def test_every_method_exploits_a_lock(algorithm):
     # Against a seat that calls every 1x4, whoever holds a 4 or an ace wins for sure.
@@ -229,7 +231,7 @@ def test_the_move_values_of_a_locked_solution_keep_its_locks(rules):
     for first in ("1x2", "1x3"):  # The opener answers every raise with the highest bid.
         for bid in game.legal_moves([first])[:-1]:
             locks[first, bid] = max(game.legal_moves([first, bid]), key=lambda move: (move.quantity, move.face))
-    solution = dudo.solve(game, target=1e-6, locks=locks)
+    solution = dudo.solve(game, target=1e-6, iterations=50_000, locks=locks)
     report = dudo.evaluate(game, solution)
     table = report.action_values([])
     assert game.prior(0) @ (table.probabilities * table.values).sum(axis=1) == pytest.approx(solution.value, abs=1e-5)
@@ -238,7 +240,7 @@ def test_the_move_values_of_a_locked_solution_keep_its_locks(rules):
 
 def test_the_free_hands_cover_for_a_locked_one(tmp_path):
     game = dudo.Game((1, 1), "openspiel", faces=4)
-    dudo.solve(game, target=1e-5, locks={(): {(1,): "1x1"}}).save(tmp_path / "locked.npz")
+    dudo.solve(game, target=1e-5, iterations=50_000, locks={(): {(1,): "1x1"}}).save(tmp_path / "locked.npz")
     solution = dudo.load(tmp_path / "locked.npz")
     assert solution.converged and solution.bounds[0] <= -1 / 16 <= solution.bounds[1]
     assert solution.locks[()].hands == ((1,),) and solution.strategy.probabilities((1,))["1x1"] == 1

@@ -38,6 +38,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "tables"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", tablebase.RULES)
 def test_exact_best_responses_confirm_every_table(rules, capsys):
     tables = listed(capsys, "--rules", rules, "--verify")
@@ -56,6 +57,7 @@ def test_the_tables_meet_their_targets(capsys):
     assert sum(path.stat().st_size for path in tablebase.FOLDER.iterdir()) <= 25_000_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", tablebase.RULES)
 @pytest.mark.parametrize("dice", [(1, 1), (1, 2), (2, 1)])
 def test_the_reference_confirms_the_small_tables(rules, dice):
@@ -71,7 +73,7 @@ def test_the_match_follows_from_the_rounds(rules, next_opener):
 
     @functools.cache
     def chance(mine, theirs, i_open, mood):
-        """Of winning the match, if every round is worth to me the least that its bounds allow, its value, or the most."""
+        """Of winning the match, if each round is worth the least that its bounds allow, its value, or the most."""
         if not mine or not theirs:
             return float(mine > 0)
         table = tables[(mine, theirs) if i_open else (theirs, mine)]
@@ -87,6 +89,12 @@ def test_the_match_follows_from_the_rounds(rules, next_opener):
     for dice, table in tables.items():
         low, win, high = (chance(*dice, True, mood) for mood in range(3))
         assert (*table.match_bounds, table.match_win) == pytest.approx((low, high, win), abs=1e-12)
+
+
+def test_a_table_is_measured_from_its_trees_with_no_query():
+    table = dudo.tablebase(dudo.Game((2, 2), "pacos"))
+    report = dudo.evaluate(table.game, table)
+    assert report.queries == 0 and report.gains == pytest.approx(table.gains, abs=1e-9)
 
 
 def test_rules_with_the_same_round_share_a_table():
@@ -149,12 +157,13 @@ def test_verifying_catches_a_false_figure(folder, capsys):
     assert "dudo-1v1.npz states" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_looking_up_needs_no_numba_and_unpacks_only_the_main_lines():
     script = """
 import sys, dudo
 from dudo._cli.main import main
 from dudo._storage.rounded_policy import PackedPolicy
-del PackedPolicy.whole
+PackedPolicy.whole = None
 assert main(["tablebase", "--rules", "pacos"]) == 0
 from dudo._policy.solution import solution_spot
 assert solution_spot(dudo.tablebase(dudo.Game((5, 5))), ()).values.shape[0] == 252
@@ -165,6 +174,7 @@ assert "numba" not in sys.modules
     assert "pacos    5,5" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_builder_resumes_packs_and_keeps_the_better_table(folder, tmp_path, capsys):
     def build(*options):
         return BUILDER["main"](["pacos-1v1", "--work", str(tmp_path / "work"), "--threads", "1", *options])
@@ -183,6 +193,7 @@ def test_the_builder_resumes_packs_and_keeps_the_better_table(folder, tmp_path, 
     assert built.curve.seconds[0] == rough.curve.seconds[0]
 
 
+@pytest.mark.slow
 def test_the_results_page_is_of_these_tables():
     writer = runpy.run_path(str(ROOT / "docs" / "write_results.py"))
     figures, page = writer["read_figures"](), writer["PAGE"].read_text(encoding="utf-8")

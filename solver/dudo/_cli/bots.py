@@ -31,7 +31,7 @@ def load_bot(reference: str, game: Any) -> Any:
     try:
         bot: Any = getattr(import_module(module), name)
         if inspect.isclass(bot):
-            bot = bot() if _takes(bot) else bot(game)
+            bot = bot(*(() if _takes(bot) else (game,)))
     except Exception as error:
         raise DudoError(f"cannot load the player {reference}: {describe_failure(error)}") from error
     is_plain_function = is_function(bot) and not hasattr(bot, "table") and not hasattr(bot, "move")

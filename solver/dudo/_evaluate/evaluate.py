@@ -89,7 +89,8 @@ def _responders(game: Game, seat: int | None, head_to_head: bool) -> Sequence[in
 
 
 def _exact(queries: Queries, seats: Sequence[int]) -> Report:
-    strategy, own_locks = policy_trees(queries, seats), {}
+    strategy = policy_trees(queries, seats)
+    own_locks: dict[Any, Any] = {}  # A locked solution's move values keep them, even in the real game.
     for seat, policy in enumerate(queries.policies):
         if isinstance(policy.source, SubgameStrategy) and queries.givens is None:
             own_locks |= policy.source.locks_of(seat)

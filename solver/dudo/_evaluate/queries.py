@@ -23,6 +23,7 @@ from dudo._policy.subgame_strategy import Givens, free_hands, with_lock
 from dudo._solve.givens import named_locks
 from dudo._solve.limits import check_memory
 from dudo._storage.finding import is_archive, saved_file
+from dudo._storage.lazy import LazyStrategy
 from dudo._storage.loading import load_solution, load_strategy
 
 _NEWS_SECONDS = 0.1  # between reports of progress
@@ -97,7 +98,8 @@ class Queries:
     @property
     def needs_none(self) -> bool:
         """Whether the policies are policy trees already, which the engine can measure as they are."""
-        return self.givens is None and all(type(policy.source) is Strategy for policy in self.policies)
+        # By their very type: any other subclass may play what its trees do not hold.
+        return self.givens is None and all(type(each.source) in (Strategy, LazyStrategy) for each in self.policies)
 
     def open_bids(self, history: Bids, state: int) -> list[int]:
         """The bids that a best response may make: all the legal ones, unless every hand is locked."""

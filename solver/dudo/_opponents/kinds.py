@@ -36,8 +36,8 @@ class _HasAverage(Protocol):
 
 
 _Result: TypeAlias = _HasStrategy | _HasAverage
-_OnePolicy: TypeAlias = _HasTable | Callable[..., Any] | _OpenSpielPolicy | _Result | Style | str | os.PathLike[str]
-Policy: TypeAlias = _OnePolicy | Sequence[_OnePolicy]
+_Player: TypeAlias = _HasTable | Callable[..., Any] | _OpenSpielPolicy | Style
+Policy: TypeAlias = _Player | _Result | str | os.PathLike[str] | Sequence[Any]
 """A way of playing, in any of these forms, or a list with one for each seat.
 
 - An object with `table(history)`, such as a `Strategy` or an `Advisor`.

@@ -156,7 +156,7 @@ class PackedPolicy:
             left = out_of
             while len(left):
                 move, after = numbers.read(len(left)), np.zeros_like(left)
-                after[left > 1] = numbers.read(np.count_nonzero(left > 1))
+                after[left > 1] = numbers.read(int((left > 1).sum()))
                 weights[row + move, hand] = part_of(reach, left - after, out_of)
                 goes_on = np.flatnonzero(after)
                 row, hand, reach, out_of, left = (each[goes_on] for each in (row, hand, reach, out_of, after))

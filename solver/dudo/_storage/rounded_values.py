@@ -63,7 +63,7 @@ def unpack_values(
 
     own = packed.reach(nodes, policy.weights)
     values[place + counts + seat, :hands] = own * (own > LEAST_REACH)
-    others_come = np.ones(listed)
+    others_come: np.ndarray = np.ones(listed)
     for other in _others(game, seat):
         chance = 0.5 ** (numbers.read(listed) / _CHANCE_STEPS)
         beliefs = numbers.read(listed * len(game.hands(other))).reshape(listed, len(game.hands(other))) ** 2.0
