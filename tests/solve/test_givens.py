@@ -313,3 +313,9 @@ def test_a_late_start_asks_a_full_size_bot_only_about_the_rest_of_the_round():
     game = dudo.Game((5, 5), "plain")
     report = dudo.evaluate(game, lambda game, hand, history, rng: "call", start=["2x3", "10x3"])
     assert report.queries < 10 and report.value == pytest.approx(1 - 2 * 6.0**-10)
+
+
+def test_a_solve_takes_openspiels_game():
+    theirs = pytest.importorskip("pyspiel").load_game("liars_dice(dice_sides=3)")
+    ours = dudo.Game((1, 1), "openspiel", faces=3)
+    assert dudo.solve(theirs, iterations=5).game == dudo.Solver(theirs).game == ours

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._export.figures import literal, new_figure
+from dudo._export.figures import literal
 from dudo._export.safe_matplotlib import Axes, Figure
 from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
@@ -22,7 +22,7 @@ MEASURES: tuple[Measure, ...] = ("iterations", "seconds")
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Dashes let a line show through its twin.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _DASHES = ("-", "--", "-.", ":")
-_FEW_POINTS = 12
+_FEW_POINTS = 12  # A curve with no more gets a marker at each.
 
 
 def plot_convergence(
@@ -74,7 +74,10 @@ def convergence_figure(
     panels: Sequence[Measure] = MEASURES,
 ) -> Figure:
     """A figure with a panel for each measure of effort, side by side."""
-    figure = new_figure(2.0 + 4.5 * len(panels), 4.5)
+    width = 2.0 + 4.5 * len(panels)
+    # Fixed margins, since working them out would draw the figure twice, and `dudo solve` waits for it.
+    figure = Figure(figsize=(width, 4.5))
+    figure.subplots_adjust(0.85 / width, 0.12, 1 - 0.3 / width, 0.9 if title else 0.96, wspace=0.08)
     for ax, measure in zip(figure.subplots(1, len(panels), sharey=True, squeeze=False)[0], panels, strict=True):
         plot_convergence(results, labels, measure, ax)
         ax.label_outer()

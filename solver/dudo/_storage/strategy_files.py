@@ -56,7 +56,8 @@ def read_strategy_document(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise DudoError(f'{path} is not a strategy that dudo saved: it lacks "format": "{FORMAT}"')
     if (version := content.get("version")) != VERSION:
-        raise DudoError(f"{path} has the version {quote(version)}, but this dudo reads {VERSION}: upgrade dudo-solver")
+        mend = "upgrade dudo-solver" if isinstance(version, int) else "it must be a whole number"
+        raise DudoError(f"{path} has the version {quote(version)}, but this dudo reads {VERSION}: {mend}")
     return content
 
 
