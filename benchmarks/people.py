@@ -1,4 +1,4 @@
-"""Four test opponents who bid as people do, and a low-noise measure of what a policy wins from them.
+"""Test opponents who bid as people do, and a low-noise measure of what a policy wins from them.
 
 They share no code or constant with the advisor's own model of a person.
 """
@@ -6,13 +6,15 @@ They share no code or constant with the advisor's own model of a person.
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import dudo
+
+_REPEATS = 4
 
 
 class Habits(NamedTuple):
@@ -28,6 +30,21 @@ HABITS = {
     "counter": Habits(0.4, 0.4, 1, 0.1, 0.0),
     "bold": Habits(0.3, 0.3, 0, 0.35, 0.0),
     "creeper": Habits(0.35, 0.35, 3, 0.05, 0.8),
+}
+
+
+class Listening(NamedTuple):
+    new: float  # each of a bidder's matching dice, up to three, makes their hand so many times likelier
+    same: float  # the same, if the bid before theirs was on that face
+    calls: float
+    bluffs: float
+    under: int  # an opening is at least a third of the dice, less this
+    soft: float  # the gap between two chances that makes one move e times likelier
+
+
+LISTENERS = {
+    "regular": Listening(1.8, 1.25, 0.42, 0.15, 1, 0.06),
+    "trusting": Listening(2.6, 1.6, 0.35, 0.05, 1, 0.05),
 }
 
 
@@ -69,42 +86,116 @@ class Opponent:
         return dudo.Table(hands, (*bids, "call"), np.hstack([raises * ~calls, calls]))
 
 
+class Listener:
+    """One of `LISTENERS` as a policy, for rules under which ones are wild. It reads hands from the bids."""
+
+    def __init__(self, game: dudo.Game, name: str) -> None:
+        self.game, self._habits = game, LISTENERS[name]
+
+    def table(self, history: Sequence[Any] = ()) -> dudo.Table:
+        game, habits, bids = self.game, self._habits, [dudo.Move(str(bid)) for bid in history]
+        seat, least = len(bids) % game.seats, 1 if bids else sum(game.dice) // 3 - habits.under
+        lowest = {move.face: move for move in reversed(game.legal_moves(bids)) if move.quantity >= max(least, 1)}
+        raises, hands = sorted(lowest.values()), game.hands(seat)
+        if not raises:
+            return dudo.Table(hands, ("call",), np.ones((len(hands), 1)))
+        ranges = [_prior(game, each) for each in range(game.seats)]
+        for turn, bid in enumerate(bids):
+            trust = habits.same if turn and bids[turn - 1].face == bid.face else habits.new
+            maker = turn % game.seats
+            ranges[maker] = ranges[maker] * trust ** np.minimum(_matches(game, maker, bid.face), 3)
+
+        chances = np.column_stack([_chance(game, seat, bid, ranges) for bid in raises])
+        appeal = np.exp(chances / habits.soft)
+        appeal /= appeal.sum(axis=1, keepdims=True)
+        picks = (1 - habits.bluffs) * appeal + habits.bluffs * (_prior(game, seat) @ appeal)
+        if not bids:
+            return dudo.Table(hands, tuple(raises), picks)
+        doubt = habits.calls - _chance(game, seat, bids[-1], ranges) + 0.5 * (0.4 - chances.max(axis=1))
+        calls = (_matches(game, seat, bids[-1].face) < bids[-1].quantity) / (1 + np.exp(-doubt / habits.soft))
+        return dudo.Table(hands, (*raises, "call"), np.column_stack([picks * (1 - calls[:, None]), calls]))
+
+
+def opponent(game: dudo.Game, name: str) -> Opponent | Listener:
+    return Listener(game, name) if name in LISTENERS else Opponent(game, name)
+
+
+def names_around(seats: int, me: int) -> list[str]:
+    """By seat, for a table whose players keep their places while the opener changes. The one measured is "0"."""
+    return [str((seat - me) % seats) for seat in range(seats)]
+
+
+def meet(agent: Any, game: dudo.Game, others: Any, rounds: int, seed: int = 0) -> None:
+    """Let an agent play some rounds among `others`, in each seat in turn, and see the dice after each."""
+    rng = np.random.default_rng(seed)
+    for number in range(rounds):
+        me, history = number % game.seats, []
+        rows = [rng.choice(len(game.hands(seat)), p=_prior(game, seat)) for seat in range(game.seats)]
+        hands, names = [game.hands(seat)[row] for seat, row in enumerate(rows)], names_around(game.seats, me)
+        while "call" not in history:
+            if (seat := len(history) % game.seats) == me:
+                history.append(agent.move(game, hands[me], history, names))
+            else:
+                table = others.table(history)
+                history.append(table.moves[rng.choice(len(table.moves), p=table.probabilities[rows[seat]])])
+        agent.observe(game, history, hands, names)
+
+
 def round_payoff(game: dudo.Game, policy: Any, others: Any, rounds: int, seed: int = 0) -> tuple[float, float]:
-    """A round's mean payoff to `policy` in each seat in turn, among `others`, and its standard error.
+    """`payoff_sample`, repeated for about the cost of so many rounds: the mean, and its standard error."""
+    lines = max(rounds // (_REPEATS * game.seats), 1)
+    payoffs = [payoff_sample(game, policy, others, lines, _REPEATS * seed + repeat) for repeat in range(_REPEATS)]
+    return float(np.mean(payoffs)), float(np.std(payoffs, ddof=1) / math.sqrt(_REPEATS))
 
-    Every seat's weights over hands are carried along, only the raises are sampled, and each call adds its expected
-    payoff.
+
+def payoff_sample(game: dudo.Game, policy: Any, others: Any, lines: int, seed: int) -> float:
+    """A round's mean payoff to a policy or an agent, in each seat in turn, among `others`."""
+    lost = []
+    for me in range(game.seats):
+        own = policy.advisor(game, names_around(game.seats, me)) if hasattr(policy, "observe") else policy
+        lost.append(losing_chances(game, me, own, others, lines, np.random.default_rng([seed, me]))[me])
+    return float((1 - game.seats * np.mean(lost)) / (game.seats - 1))
+
+
+class _Line(NamedTuple):
+    chance: float
+    bids: tuple[dudo.Move, ...]
+    ranges: list[np.ndarray]  # by seat, each summing to 1
+
+
+def losing_chances(game: dudo.Game, me: int, policy: Any, others: Any, lines: int, rng: Any) -> np.ndarray:
+    """`[seat]`: the chance of losing the round, with `policy` in the seat `me`.
+
+    No dice are rolled: each line of bids carries every seat's chances of each hand. A line is followed for sure if its
+    chance is over 1 / `lines`, and is sampled otherwise. The others' turns cost less, so more of those are followed.
     """
-    payoffs = np.zeros((rounds // game.seats, game.seats))
-    for number, me in np.ndindex(payoffs.shape):
-        rng = np.random.default_rng([seed, number, me])
-        ranges = [_prior(game, seat) for seat in range(game.seats)]
-        history: list[Any] = []
-        going_on = 1.0
-        while going_on > 1e-4:
-            mover = len(history) % game.seats
-            table = (policy if mover == me else others).table(history)
-            parts = {move: ranges[mover] * table.probabilities[:, column] for column, move in enumerate(table.moves)}
-            if (calling := parts.pop("call", None)) is not None:
-                called = [*ranges[:mover], calling, *ranges[mover + 1 :]]
-                payoffs[number, me] += going_on * _call_payoff(game, called, history, me)
-            masses = np.array([part.sum() for part in parts.values()])
-            going_on *= masses.sum()
-            if going_on > 0:
-                history.append(list(parts)[rng.choice(len(masses), p=masses / masses.sum())])
-                ranges[mover] = parts[history[-1]] / parts[history[-1]].sum()
-    laps = payoffs.mean(axis=1)
-    return float(laps.mean()), float(laps.std(ddof=1) / math.sqrt(len(laps)))
+
+    def truth(line: _Line) -> float:
+        return line.ranges[0] @ _chance(game, 0, line.bids[-1], line.ranges)
+
+    lost, going = np.zeros(game.seats), [_Line(1.0, (), [_prior(game, seat) for seat in range(game.seats)])]
+    while going:
+        mover, longer = len(going[0].bids) % game.seats, []
+        going = _sampled(going, 1 / (10 * lines), rng, lambda line: line.bids[::-1])
+        for chance, bids, ranges in _sampled(going, 1 / (lines if mover == me else 4 * lines), rng, truth):
+            table = (policy if mover == me else others).table(bids)
+            parts = ranges[mover] * table.probabilities.T
+            for move, part, share in zip(table.moves, parts, parts.sum(axis=1), strict=True):
+                after = [*ranges[:mover], part / (share or 1), *ranges[mover + 1 :]]
+                if move == "call" and share:
+                    true = truth(_Line(share, bids, after))
+                    lost[[mover, mover - 1]] += chance * share * np.array([true, 1 - true])
+                elif share:
+                    longer.append(_Line(chance * share, (*bids, dudo.Move(str(move))), after))
+        going = longer
+    return lost / lost.sum()
 
 
-def _call_payoff(game: dudo.Game, ranges: list[np.ndarray], history: list[Any], me: int) -> float:
-    """Weighted by the caller's range, which sums to the chance of the call."""
-    counts = np.ones(1)
-    for seat, weights in enumerate(ranges):
-        counts = np.convolve(counts, np.bincount(_matches(game, seat, history[-1].face), weights))
-    caller, quantity = len(history) % game.seats, history[-1].quantity
-    losers = {caller: counts[quantity:].sum(), (caller - 1) % game.seats: counts[:quantity].sum()}
-    return sum(chance * (-1 if loser == me else 1 / (game.seats - 1)) for loser, chance in losers.items())
+def _sampled(lines: list[_Line], least: float, rng: Any, order: Callable[[_Line], Any]) -> list[_Line]:
+    """Systematic resampling of the lines whose chance is under `least`. Neighbours in `order` stand for each other."""
+    rare = sorted((line for line in lines if line.chance < least), key=order)
+    kept = np.diff(np.floor(np.cumsum([rng.random(), *(line.chance / least for line in rare)])))
+    return [line for line in lines if line.chance >= least] + [rare[at]._replace(chance=least) for at in kept.nonzero()[0]]
 
 
 @cache
@@ -118,8 +209,11 @@ def _matches(game: dudo.Game, seat: int, face: int) -> np.ndarray:
     return np.isin(game.hands(seat), (1, face)).sum(axis=1)
 
 
-def _chance(game: dudo.Game, seat: int, bid: dudo.Move) -> np.ndarray:
-    unseen, each = sum(game.dice) - game.dice[seat], (1 if bid.face == 1 else 2) / game.faces
-    exactly = [math.comb(unseen, k) * each**k * (1 - each) ** (unseen - k) for k in range(unseen + 1)]
-    by_held = [sum(exactly[max(bid.quantity - held, 0) :]) for held in range(game.dice[seat] + 1)]
-    return np.array(by_held)[_matches(game, seat, bid.face)]
+def _chance(game: dudo.Game, seat: int, bid: dudo.Move, ranges: list[np.ndarray] | None = None) -> np.ndarray:
+    """`[hand]`: that a bid is true, if the other seats' hands have these weights, or else are a fair roll."""
+    exactly = np.ones(1)
+    for other in set(range(game.seats)) - {seat}:
+        weights = _prior(game, other) if ranges is None else ranges[other]
+        exactly = np.convolve(exactly, np.bincount(_matches(game, other, bid.face), weights))
+    at_least = np.append(np.cumsum(exactly[::-1])[::-1], 0) / exactly.sum()
+    return at_least[np.clip(bid.quantity - _matches(game, seat, bid.face), 0, len(exactly))]

@@ -19,7 +19,7 @@ from dudo._solve.subgame import Subgame
 if TYPE_CHECKING:
     from dudo._exploit.resolve import Resolved
 
-_DUEL_ITERATIONS, _TABLE_ITERATIONS = 200, 50
+_DUEL_ITERATIONS, _TABLE_ITERATIONS = 200, 25
 _COARSENESS = 10.0  # of a duel's tree
 _WORTH_A_JUMP = 0.3, 0.95  # a bid's chance from a fair roll
 _MOST_JUMPS = 3  # on one face

@@ -1,22 +1,21 @@
-"""A table of people as one automaton. It holds every seat in every bidding state, so no search is needed."""
+"""The people at a table as an automaton, from one spot on. Each of its layers holds the likely turns of one seat."""
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
-from dataclasses import astuple
 
 import numpy as np
-from cachetools import LRUCache, cached
 
 from dudo._game.game import Game, bidding_of
-from dudo._opponents.habits import considered_bids, play_by_habits
-from dudo._opponents.style import Style
-from dudo._policy.automaton import Automaton
+from dudo._game.situation import Situation
+from dudo._opponents.habits import turns_in
+from dudo._opponents.style import Person
+from dudo._policy.automaton import Automaton, with_horizon
 from dudo._policy.tree import NONE, padded
 
-_MOST_NUMBERS = 2_000_000  # for one seat
-_KEPT_BYTES = 100_000_000
+_MOST_NUMBERS = 2_000_000  # for one layer
+_TURNS_AHEAD = 2  # at a full table. More costs time, and wins no more: the model limits the advice, not its depth.
+_LEAST_CHANCE = 0.02  # A bid that no turn of a layer makes this often leads past the horizon.
 
 
 def fits_one_automaton(game: Game) -> bool:
@@ -24,44 +23,35 @@ def fits_one_automaton(game: Game) -> bool:
     return len(bidding_of(game).standing) * 2 * game.faces * _width(game) <= _MOST_NUMBERS
 
 
-def people_automaton(game: Game, styles: Sequence[Style | None], state: int, mover: int) -> Automaton:
-    """Each seat's style, or None for no model, from the turn of `mover` in a bidding state."""
-    bidding = bidding_of(game)
-    states, following, rows = len(bidding.standing), [], []
-    weights = [np.zeros((0, _width(game)), np.float32)]
-    firsts: dict[tuple[int, Style], int] = {}  # Seats with the same dice and style share their weights.
-    for seat, style in enumerate(styles):
-        onward = 1 + (seat + 1) % game.seats * states + bidding.next_state
-        following.append(np.where(bidding.next_state == NONE, NONE, onward))
-        row = np.full((states, bidding.bids + 2), NONE, np.int32)
-        if style is not None:
-            row, played = _whole_play(game, seat, style)
-            if (key := (game.dice[seat], style)) not in firsts:
-                firsts[key] = sum(map(len, weights))
-                weights.append(played)
-            row = np.where(row == NONE, NONE, row + firsts[key])
-        rows.append(row)
-    return Automaton(
-        np.vstack([following[mover][state], *following]), np.vstack([rows[mover][state], *rows]), np.vstack(weights)
-    )
+def people_automaton(situation: Situation, people: Sequence[Person], first: Sequence[int]) -> Automaton:
+    """Each seat's play after the mover's, who also considers the move ids `first`. In a duel the mover has no model.
 
+    A person has heard the real bids so far and the one that they face, but not those in between. So the bidding
+    state is all that a layer must keep apart.
+    """
+    game, bidding, is_duel = situation.game, bidding_of(situation.game), situation.game.seats == 2
+    layers, rows, weights = [np.array([situation.state])], [], [np.zeros((0, _width(game)), np.float32)]
+    for depth in range(3 if is_duel else 1 + _TURNS_AHEAD):
+        seat, states = (situation.seat + depth) % game.seats, layers[depth]
+        rows.append(np.full((len(states), bidding.bids + 2), NONE, np.int32))
+        is_followed = np.zeros(rows[-1].shape, np.bool_)
+        if len(states) and not (is_duel and seat == situation.seat):
+            turns, moves, chances = people[seat].play(turns_in(situation, seat, depth, states), np.float32)
+            rows[-1][turns, moves] = sum(map(len, weights)) + np.arange(len(moves))
+            weights.append(np.pad(chances, ((0, 0), (0, _width(game) - chances.shape[1]))))
+            is_followed[turns, moves] = chances.mean(axis=1) > _LEAST_CHANCE
+        is_followed[:, list(first)] |= depth == 0
+        later = np.unique(bidding.next_state[states][is_followed[:, : bidding.bids]])
+        layers.append(np.arange(situation.state + 1, len(bidding.standing)) if is_duel else later)
 
-@cached(
-    LRUCache(_KEPT_BYTES, lambda play: play[1].nbytes),
-    key=lambda game, seat, style: (bidding_of(game), game.dice[seat], style, _width(game)),  # Many tables share one.
-    lock=threading.Lock(),
-)
-def _whole_play(game: Game, seat: int, style: Style) -> tuple[np.ndarray, np.ndarray]:
-    """`Automaton.row` and `Automaton.weights` for one seat, with a node for each bidding state."""
-    bidding, habits = bidding_of(game), np.array([astuple(style)])
-    row, weights = np.full((len(bidding.standing), bidding.bids + 2), NONE, np.int32), []
-    for states in np.split(np.arange(len(row)), [1]):  # The opening has many more choices than the rest.
-        bids, steps = considered_bids(game, states)
-        is_played = np.column_stack([steps > 0, states > 0])
-        moves = np.column_stack([bids, np.full(len(states), bidding.bids)])[is_played]
-        row[states[np.nonzero(is_played)[0]], moves] = sum(map(len, weights)) + np.arange(len(moves))
-        weights.append(play_by_habits(game, seat, habits, states, bids, steps, np.float32)[is_played])
-    return row, np.pad(np.vstack(weights), ((0, 0), (0, _width(game) - len(game.hands(seat)))))
+    # A duel's last two layers take turns until the round ends. A full table's last layer leads nowhere.
+    node_at = np.full((len(rows) + 1, len(bidding.standing) + 1), NONE, np.int32)  # The last column is for NONE.
+    for depth in range(len(rows)):
+        node_at[depth, layers[depth]] = sum(map(len, layers[:depth])) + np.arange(len(layers[depth]))
+    node_at[-1] = node_at[1] if is_duel else NONE
+    following = [node_at[depth + 1, bidding.next_state[layers[depth]]] for depth in range(len(rows))]
+    automaton = Automaton(np.vstack(following), np.vstack(rows), np.vstack(weights))
+    return automaton if is_duel else with_horizon(game, automaton)
 
 
 def _width(game: Game) -> int:

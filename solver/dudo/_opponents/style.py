@@ -1,39 +1,44 @@
-"""Modelled people: how someone bids who looks only at their own dice and the standing bid."""
+"""Modelled people: a style as a user names it, and its play at one table."""
 
 from __future__ import annotations
 
 import difflib
+import hashlib
 import re
-from dataclasses import KW_ONLY, InitVar, asdict, astuple, dataclass, replace
+from dataclasses import KW_ONLY, InitVar, asdict, dataclass, replace
 from functools import lru_cache
 from numbers import Real
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of, trace
+from dudo._game.game import Game, bidding_of
+from dudo._game.moves import Move
 from dudo._game.notation import History, quote
 from dudo._game.odds import Floats
-from dudo._opponents.habits import chances_of_move, considered_bids, play_by_habits
+from dudo._game.situation import Situation
+from dudo._opponents.habits import Habits, Turns, bid_weights, considered, play_by_habits, turns_in
 from dudo._policy.table import Table
 
 # Added to a bid's chance before it counts as evidence. One more of the same face is often said without thought.
-_ROUTINE, _UNUSUAL = 0.15, 0.02
-_NUMBERS_KEPT = 2_000_000
+_ROUTINE, _UNUSUAL = 0.02, 0.005
+_NUMBERS_KEPT = 2_000_000  # of one person's play, so that it is not worked out again
+_ALWAYS_PRINTED = ("bluffs", "calls", "stays")
 
 
 @dataclass(frozen=True)
 class Style:
-    """How a person bids, as three numbers from 0 to 1. The defaults are a typical player.
+    """How a person bids, as five numbers from 0 to 1. The defaults are a typical player.
 
     It also reads its own printed form: ``Style("wild")`` or ``Style("bluffs=0.8+calls=0.35")``.
 
     Attributes:
         bluffs: The share of their raises that are made with no regard to their own dice.
-        calls: They tend to call once their own dice give the standing bid less than this chance.
+        calls: They tend to call once they give the standing bid less than this chance.
         stays: How often they just say one more of the same face, while that is believable.
+        believes: How far the others' bids sway them. With 0 they go by their own dice alone.
+        opens: How high they open. With 0.5 it is about one below the expected count.
     """
 
     text: InitVar[str | None] = None
@@ -41,6 +46,8 @@ class Style:
     bluffs: float = 0.2
     calls: float = 0.42
     stays: float = 0.25
+    believes: float = 0.0
+    opens: float = 0.5
 
     def __post_init__(self, text: str | None) -> None:
         if text is not None:
@@ -54,7 +61,8 @@ class Style:
 
     def __str__(self) -> str:
         """The style's name if it has one, or else its numbers. `--against` reads either."""
-        numbers = "+".join(f"{name}={value:g}" for name, value in asdict(self).items())
+        printed = (name for name in vars(self) if name in _ALWAYS_PRINTED or vars(self)[name] != vars(TYPICAL)[name])
+        numbers = "+".join(f"{name}={vars(self)[name]:g}" for name in printed)
         return next((name for name, style in STYLES.items() if style == self), numbers)
 
 
@@ -91,54 +99,58 @@ def parse_style(text: str, also: tuple[str, ...] = ()) -> Style:
 
 
 class Person:
-    """A style at one table, as a policy. `person_at` shares them."""
+    """Someone at one table, as a policy. `draws` is `[draw, habit]`: the `Habits` that they are equally likely to have."""
 
-    markov = True  # its play depends on the bids only through the bidding state
-
-    def __init__(self, game: Game, style: Style) -> None:
-        self.game, self.style, self._habits = game, style, np.array([astuple(style)])
+    def __init__(self, game: Game, style: Style, draws: Floats) -> None:
+        self.game, self.style, self.draws = game, style, draws
+        self.markov = not Habits(*draws.T).believes.any()  # whether only the bidding state matters to its play
+        self.key = hashlib.sha256(draws.tobytes()).hexdigest()
         self._rows: dict[tuple[int, int], tuple[np.ndarray, Floats]] = {}
-        self._evidence: dict[tuple[int, int, int], Floats] = {}
 
     def __repr__(self) -> str:
         return f"<{self.style!r} in {self.game!r}>"
 
     def table(self, history: History = ()) -> Table:
         """Hands against moves for the seat to move after `history`."""
-        bids, state = trace(self.game, history)
-        seat, names = len(bids) % self.game.seats, bidding_of(self.game).moves
-        moves, rows = self.rows(seat, state)
+        situation, names = Situation.after(self.game, history), bidding_of(self.game).moves
+        seat = situation.seat
+        moves, rows = self.rows(seat, situation.state) if self.markov else self.play(turns_in(situation, seat))[1:]
         return Table(self.game.hands(seat), tuple(names[move] for move in moves), rows.T.copy())
 
     def rows(self, seat: int, state: int) -> tuple[np.ndarray, Floats]:
-        """The ids of the moves that the person considers, and their probabilities `[move, hand]`. Do not write."""
+        """The move ids and chances of `play` in one bidding state, if no bid is believed. Do not write to them."""
         key = self.game.dice[seat], state
         if (found := self._rows.get(key)) is None:
-            states = np.array([state])
-            bids, steps = considered_bids(self.game, states)
-            (play,) = play_by_habits(self.game, seat, self._habits, states, bids, steps)
-            is_played = np.append(steps > 0, state > 0)
-            found = np.append(bids, bidding_of(self.game).bids)[is_played], play[is_played]
-            _keep(self._rows, key, found, found[1].size)
+            nothing = np.zeros((1, 2 * self.game.faces))
+            found = self.play(Turns(self.game, seat, np.array([state]), nothing))[1:]
+            if len(self._rows) * found[1].size > _NUMBERS_KEPT:
+                self._rows.clear()
+            self._rows[key] = found
         return found
 
-    def evidence(self, seat: int, state: int, bid: int) -> Floats:
-        """`[hand]`: what a bid says of its maker's hand, as a likelihood that leaves every hand possible."""
-        key = self.game.dice[seat], state, bid
-        if (found := self._evidence.get(key)) is None:
-            routine = state and bid == bidding_of(self.game).standing[state] + self.game.faces
-            found = chances_of_move(self.game, seat, self._habits, state, bid)[0] + (_ROUTINE if routine else _UNUSUAL)
-            _keep(self._evidence, key, found, found.size)
-        return found
+    def play(self, turns: Turns, dtype: type = np.float64) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each move that is considered at each of the turns: the turn, the move's id, and its chance `[hand]`."""
+        bids, steps = considered(bid_weights(turns, self.draws.mean(axis=0, keepdims=True)))
+        is_played = np.column_stack([steps > 0, turns.states > 0])
+        moves = np.column_stack([bids, np.full(len(bids), bidding_of(self.game).bids)])
+        chances = play_by_habits(turns, self.draws[:, None], bids, steps, dtype)
+        return np.nonzero(is_played)[0], moves[is_played], chances[is_played]
+
+    def evidence(self, situation: Situation, move: Move) -> Floats:
+        """`[hand]`: what the next bid says of its maker's hand, as a likelihood that leaves every hand possible."""
+        turns, bidding = turns_in(situation, situation.seat), bidding_of(self.game)
+        state, bid = situation.state, bidding.ids[move]
+        weights = bid_weights(turns, self.draws)
+        fits = weights[:, bid] + 1e-30  # A high opening may come from the habit of opening high, and not from the hand.
+        (bids,), (steps,) = considered(fits[None] @ weights / fits.sum())
+        # The bid takes the place of all those on its face, so that an odd quantity still says something.
+        others = bidding.face[bids] != bidding.face[bid]
+        steps = np.append(1.0, steps[others] / max(1.0, steps.sum() / self.game.faces))
+        chances = play_by_habits(turns, self.draws[:, None], np.append(bid, bids[others])[None], steps[None])[0, 0]
+        return chances + (_ROUTINE if state and bid == bidding.standing[state] + self.game.faces else _UNUSUAL)
 
 
 @lru_cache(maxsize=24)
 def person_at(game: Game, style: Style) -> Person:
     """The policy of a style in a game."""
-    return Person(game, style)
-
-
-def _keep(kept: dict[Any, Any], key: object, value: object, numbers: int) -> None:
-    if len(kept) * numbers > _NUMBERS_KEPT:
-        kept.clear()
-    kept[key] = value
+    return Person(game, style, np.array([Habits(**asdict(style))]))
