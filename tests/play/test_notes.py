@@ -150,6 +150,7 @@ def test_later_lines_tell_who_lost_when_the_dice_are_missing(rules, text, dice):
         ("C: three", "B's hand was 22456\nC: three", "line 6: .*'dice: A 13356"),
         pytest.param("A: two", "".join(f"players: A, P{n}\n" for n in range(2000)), "line 99: .*100 pl", id="names"),
         pytest.param("A: call", "A: 2x3\n" * 2000, "line 2003: .*at most 2,000 moves", id="moves"),
+        pytest.param("players", "\n" * 20_000 + "x", "name no players", id="blank"),
         pytest.param("A: call", "#" * 200_000, "limit is 200,000", id="size"),
     ],
 )

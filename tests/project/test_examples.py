@@ -48,3 +48,10 @@ def test_new_regret_rule(run_example):
     plain, forgiving = map(float, re.findall(r"exploitability (\S+)", run_example("new_regret_rule.py")))
     assert 0 < forgiving < plain
     assert Path("new_regret_rule.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_train_an_agent(run_example):
+    learned, cfr = map(float, re.findall(r"exploitability (\S+)", run_example("train_an_agent.py")))
+    assert 0 < cfr < 0.01 < learned < 1
+    assert Path("train_an_agent.png").read_bytes().startswith(b"\x89PNG")

@@ -21,13 +21,13 @@ _SEAT = pattern(rf"(?P<name>.+?)(?:(?P<joint> ?[:=(] ?| - | )(?P<dice>{NUMBER})(
 _BETWEEN_SEATS = r"[,;|](?: and )?| and | vs?\.? "
 _AFTER_NAME = r"(?: ?: ?| - | )"
 _A_HAND = r"[1-6](?: ?[1-6])+\b"
-_QUOTED = re.compile(r'(?<![^\s,;:|])"((?:[^"\r\n]|"")+)"')
+_QUOTED = re.compile(r'(?<![^\s,;:|])"((?:[^"\r\n]|""){1,500}+)"')
 _FIRST_MASK = 0x12000  # Cuneiform: to a pattern these are letters, and nobody's notes hold them.
 
 
 def mask_quoted_names(text: str) -> tuple[str, dict[int, str]]:
     """The text with one letter for each name that is listed in double quotes, and the `str.translate` table back."""
-    lists = "\n".join(re.findall(r"(?im)^\W*players\b(.*)", text))
+    lists = "\n".join(line for line in text.splitlines() if re.match(r"(?i)\W*players\b", line))
     names = [name for name in dict.fromkeys(_QUOTED.findall(lists)) if name.strip() and not CONTROLS.search(name)]
     masks = {name: chr(_FIRST_MASK + number) for number, name in enumerate(names[: MOST_NAMES + 1])}
     masked = _QUOTED.sub(lambda found: masks.get(found[1], found[0]), text)
