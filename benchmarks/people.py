@@ -195,7 +195,9 @@ def _sampled(lines: list[_Line], least: float, rng: Any, order: Callable[[_Line]
     """Systematic resampling of the lines whose chance is under `least`. Neighbours in `order` stand for each other."""
     rare = sorted((line for line in lines if line.chance < least), key=order)
     kept = np.diff(np.floor(np.cumsum([rng.random(), *(line.chance / least for line in rare)])))
-    return [line for line in lines if line.chance >= least] + [rare[at]._replace(chance=least) for at in kept.nonzero()[0]]
+    return [line for line in lines if line.chance >= least] + [
+        rare[at]._replace(chance=least) for at in kept.nonzero()[0]
+    ]
 
 
 @cache

@@ -1,5 +1,8 @@
 """The advisor: sound play for every hand at any legal history."""
 
+# The functions after the class give the package what is no part of an `Advisor`'s public interface.
+# ruff: noqa: SLF001
+
 from __future__ import annotations
 
 import hashlib
@@ -10,24 +13,24 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dudo._advice.answer import Advice, Basis, answer
-from dudo._advice.by_odds import spot_by_odds
-from dudo._advice.choices import cleaned, empty_spot, natural_moves, with_moves
-from dudo._advice.effort import leaning_work, round_work, spot_work
+from dudo._advice.choices import cleaned, forced_call, natural_moves, spot_by_odds, with_moves
+from dudo._advice.effort import counter_work, round_work, spot_work
 from dudo._advice.given import as_played_in, round_from
 from dudo._advice.match_value import match_payoffs
 from dudo._advice.modelled import solve_spot
-from dudo._advice.opponents import Opponents
+from dudo._advice.opponents import Against, Opponents
 from dudo._advice.safe import SafeDuel, worst_case
 from dudo._advice.sources import (
     Progress,
     cached_spot,
-    has_round,
+    is_kept,
     kept_round,
     remembered,
     solution_key,
     solved_round,
 )
 from dudo._advice.stored import stored_spot
+from dudo._advice.wording import describe_assumptions
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, hand_index, move_id
 from dudo._game.identity import round_key
@@ -37,12 +40,12 @@ from dudo._game.odds import Floats
 from dudo._game.situation import Situation
 from dudo._load import as_solved
 from dudo._match import Match
-from dudo._opponents.kinds import Policy
-from dudo._policy.solution import Solution, solution_spot
+from dudo._policy.solution import Solution, givens_of, payoffs_of, require_whole_round, solution_spot
 from dudo._policy.spot import Spot
 from dudo._policy.table import Table
 from dudo._solve.limits import check_amount
 from dudo._solve.progress import progress_callback
+from dudo._storage.tablebase import covers
 
 
 class Advisor:
@@ -54,12 +57,14 @@ class Advisor:
     Args:
         game: The round.
         solution: A solved round or match, or its file. By default a round that is needed comes from the tablebase, or
-            else is solved and kept in the user's cache.
-        against: "people", "equilibrium", a policy such as a `Style` or its name, or a list with one for each seat.
+            else is solved and kept in the user's cache. One with locks, a start or ranges gives only its own `table`.
+        against: "people", "equilibrium", a policy such as a `Style` or its name, one of an `Agent`'s `beliefs`, or a
+            list with one for each seat.
         risk: For two players: how much more than the stored strategy's loss a perfect opponent may take from a seat.
             It is spent on winning more from `against`.
         seconds: About how long to solve a round that the tablebase lacks, and at most how long to solve a spot. With 0
             the answers come at once, from the odds alone.
+        for_match: With three or more players: value a round by the chance of winning the match, and not in dice.
         progress: As for `dudo.solve`, while the round is solved.
     """
 
@@ -67,7 +72,7 @@ class Advisor:
         self,
         game: Game,
         solution: Solution | Match | str | os.PathLike[str] | None = None,
-        against: Policy = "people",
+        against: Against = "people",
         risk: float = 0.0,
         seconds: float | None = None,
         *,
@@ -84,13 +89,12 @@ class Advisor:
             raise DudoError(f"risk is for two players: at a table of {game.seats} no advice has a proved worst case")
         self._round_work, self._spot_work = self._seconds or round_work(game), spot_work(self._seconds)
         self._stored: Solution | None = None
-        self._leant: Solution | None = None
+        self._counter: Solution | None = None
         self._payoffs: Floats | None = None
         self._keys: dict[bool, str] = {}
-        if solution is not None:
-            self._stored, self._payoffs = round_from(solution, Situation.after(game, ()))
-        if for_match and self._payoffs is None:
-            self._payoffs = match_payoffs(game)
+        self._opening, self._for_match = Situation.after(game, ()), for_match
+        self._subgame = solution if isinstance(solution, Solution) and givens_of(solution) else None
+        self._start_from(solution, self._opening)
         self._own_policies = None if self._opponents.key else uuid.uuid4().hex
 
     def __repr__(self) -> str:
@@ -100,7 +104,8 @@ class Advisor:
     @property
     def worst_case(self) -> float | None:
         """For two players, a proved ceiling on the exploitability of always following the advice. Otherwise None."""
-        return worst_case(self._round(), self._risk) if self.game.seats == 2 and self._seconds != 0 else None
+        is_proved = self.game.seats == 2 and self._seconds != 0 and not self._subgame
+        return worst_case(self._round(), self._risk) if is_proved else None
 
     @property
     def risk(self) -> float:
@@ -120,14 +125,16 @@ class Advisor:
     @property
     def payoffs(self) -> Floats | None:
         """The payoff table that values are in, or None for that of a round on its own."""
-        return self._units(Situation.after(self.game, ()))
+        return self._units(self._opening)
 
     @property
     def answers_at_once(self) -> bool:
         """False if a whole round has to be solved before the first answer."""
-        if not self._needs_round(Situation.after(self.game, ())):
+        if not self._needs_round(self._opening):
             return True
-        return not self._risk and (self._stored is not None or has_round(self.game, self._round_work))
+        if not (self._stored or covers(self.game) or is_kept(self.game, self._round_work)):
+            return False
+        return not self._spends_risk() or bool(self._counter) or is_kept(self.game, self._key(self._opening))
 
     def table(self, history: History = ()) -> Table:
         """Hands against moves for the seat to move after `history`, with each move's value and each seat's range."""
@@ -140,21 +147,21 @@ class Advisor:
         """What to do with one hand, and why, as `dudo.advise` gives it. `move` is one more move to price."""
         return self._advise(Situation.after(self.game, history), hand, move, self._spot)
 
+    def _start_from(self, solution: Solution | Match | None, situation: Situation) -> None:
+        """Take the round and its payoffs from what the user brought. The match's formula is for a round solved here."""
+        if solution is not None:
+            self._stored, self._payoffs = round_from(solution, situation)
+        if self._for_match and self._payoffs is None and self.game.seats > 2:
+            self._payoffs, self._stored = match_payoffs(self.game), None
+
     def _advise(self, situation: Situation, hand: Hand, move: str | None, find: Callable[[Situation], Spot]) -> Advice:
-        game = self.game
-        row = hand_index(game, situation.seat, hand)
-        named = [] if move is None else [bidding_of(game).moves[move_id(game, situation.state, move)]]
-        spot = with_moves(situation, find(situation), named, self._units(situation))
-        basis = Basis(
-            against=self._opponents.names,
-            risk=self._risk,
-            worst_case=self.worst_case if situation.whole else None,
-            exploitability=float(self._followed().exploitability) if spot.source == "solved" else None,
-            payoff="round" if self._payoffs is None or spot.source == "odds" else "match",
-            named=named[0] if named else None,
-            call_chances={bid: self._call_chance(situation, spot, bid) for bid in spot.moves if bid.is_bid},
-        )
-        return answer(situation, row, spot, basis)
+        if self._subgame:
+            require_whole_round(self._subgame, "advice")
+        row = hand_index(self.game, situation.seat, hand)
+        named = None if move is None else bidding_of(self.game).moves[move_id(self.game, situation.state, move)]
+        spot = with_moves(situation, find(situation), [named] if named else [], self._units(situation))
+        call_chances = {bid: self._call_chance(situation, spot, bid) for bid in spot.moves if bid.is_bid}
+        return answer(situation, row, spot, basis_of(self, situation, spot), named, call_chances)
 
     def _call_chance(self, situation: Situation, spot: Spot, bid: Move) -> float:
         """How often the next seat calls: in the solve that the spot comes from if it knows, or else as its model."""
@@ -165,11 +172,15 @@ class Advisor:
         return self._opponents.call_chance(situation, bid, spot.beliefs)
 
     def _spot(self, situation: Situation) -> Spot:
+        if self._subgame:
+            if spot := solution_spot(self._subgame, situation.bids):
+                return spot
+            raise DudoError("this solution's play never makes those bids")
         return remembered((self._key(situation), situation.whole, situation.bids), lambda: self._solve(situation))
 
     def _kept_spot(self, situation: Situation) -> Spot:
         """`_spot`, through the cache on disk where that saves a solve."""
-        if self._seconds == 0 or self._own_policies or self._is_stored(situation):
+        if self._seconds == 0 or self._own_policies or self._subgame or self._is_stored(situation):
             return self._spot(situation)
         key = [self._key(situation), situation.whole, situation.bids]
         return cached_spot(self.game, key, lambda: self._spot(situation))
@@ -185,7 +196,7 @@ class Advisor:
         if self._seconds == 0:
             return replace(spot_by_odds(situation), beliefs=self._opponents.ranges(situation))
         if len(bidding_of(self.game).legal(situation.state)) == 1 and situation.bids:
-            return _only_move(situation, self._opponents.ranges(situation), self._units(situation))
+            return forced_call(situation, self._opponents.ranges(situation), self._units(situation))
         if situation.whole and self.game.seats == 2:
             return self._duel().spot(situation)
         found: Spot | str = "people do not play an equilibrium" if situation.whole else "only the last bids are known"
@@ -198,7 +209,8 @@ class Advisor:
         return cleaned(situation, replace(spot, reason=found), self._payoffs)
 
     def _needs_round(self, situation: Situation) -> bool:
-        wanted = self.game.seats == 2 or self._opponents.are_perfect(situation.seat)
+        is_by_formula = self._for_match and self._stored is None
+        wanted = self.game.seats == 2 or (self._opponents.are_perfect(situation.seat) and not is_by_formula)
         return wanted and situation.whole and self._seconds != 0
 
     def _round(self) -> Solution:
@@ -206,32 +218,34 @@ class Advisor:
             self._stored = solved_round(self.game, self._round_work, self._progress)
         return self._stored
 
+    def _spends_risk(self) -> bool:
+        return bool(self._risk) and not (self._opponents.are_perfect(0) and self._opponents.are_perfect(1))
+
     def _followed(self) -> Solution:
-        """The solved round, leant towards the opponents if there is some risk to spend."""
-        opening, opponents = Situation.after(self.game, ()), self._opponents
-        if not self._risk or (opponents.are_perfect(0) and opponents.are_perfect(1)):
-            return self._round()
+        """The solved round or, with some risk to spend, a counter-strategy to the opponents that starts from it."""
+        opponents, stored = self._opponents, self._round()
 
         def solve() -> Solution:
             from dudo._exploit.restricted import respond_within_risk
 
-            models = [None if opponents.are_perfect(s) else opponents.of_round(s) for s in (0, 1)]
-            stored, work = self._round(), leaning_work(self._round_work, self._risk)
-            with progress_callback(self._progress, "leaning") as report:
-                return respond_within_risk(stored, models, self._risk, work, report)
+            models = [None if opponents.are_perfect(seat) else opponents.of_round(seat) for seat in range(2)]
+            with progress_callback(self._progress, "countering") as report:
+                return respond_within_risk(
+                    stored, models, self._risk, counter_work(self._round_work, self._risk), report
+                )
 
-        if self._leant is None:
-            self._leant = solve() if self._own_policies else kept_round(self.game, self._key(opening), solve)
-        return self._leant
+        if self._counter is None and self._spends_risk():
+            self._counter = solve() if self._own_policies else kept_round(self.game, self._key(self._opening), solve)
+        return self._counter or stored
 
     def _units(self, situation: Situation) -> Floats | None:
         """The payoffs that values are in."""
         if self._seconds == 0:
             return None
-        return self._round()._payoffs if self.game.seats == 2 and situation.whole else self._payoffs
+        return payoffs_of(self._round()) if self.game.seats == 2 and situation.whole else self._payoffs
 
     def _duel(self) -> SafeDuel:
-        key = self._key(Situation.after(self.game, ()))
+        key = self._key(self._opening)
         return SafeDuel(self._round(), self._followed(), self._opponents, self._risk, self._spot_work, key)
 
     def _key(self, situation: Situation) -> str:
@@ -251,6 +265,23 @@ def spot_of(advisor: Advisor, history: History | Situation = (), cached: bool = 
     return advisor._kept_spot(situation) if cached else advisor._spot(situation)
 
 
+def basis_of(advisor: Advisor, situation: Situation, spot: Spot) -> Basis:
+    """Where one of the advisor's spots comes from. `describe_source` puts it in words."""
+    basis = Basis(
+        source=spot.source,
+        exploitability=float(advisor.solution.exploitability) if spot.source == "solved" else None,
+        spot_exploitability=spot.exploitability,
+        reason=spot.reason,
+        worst_case=advisor.worst_case if situation.whole else None,
+        risk=advisor.risk,
+        against=[None if seat == situation.seat else name for seat, name in enumerate(advisor.against)],
+        kept=spot.kept,
+        payoff="round" if advisor._payoffs is None or spot.source == "odds" else "match",
+        whole_round=situation.whole,
+    )
+    return Basis(basis, assumed=describe_assumptions(basis, advisor.game.rules, bool(situation.bids)))
+
+
 def prepare(advisor: Advisor) -> None:
     """Load all that a spot may need, while nobody is waiting for an answer."""
     from dudo._solve.driver import warm_up
@@ -258,12 +289,6 @@ def prepare(advisor: Advisor) -> None:
     warm_up()
     if advisor.worst_case is not None:
         advisor._duel().prepare()
-
-
-def _only_move(situation: Situation, ranges: tuple[Floats, ...], payoffs: Floats | None) -> Spot:
-    """The call, where nothing else is legal. There is nothing to solve."""
-    spot = with_moves(situation, empty_spot(situation, ranges, "re-solved"), natural_moves(situation), payoffs)
-    return replace(spot, probabilities=spot.probabilities + 1, reason="no other move is legal", exploitability=0.0)
 
 
 def advise(
@@ -275,9 +300,10 @@ def advise(
     solution: Solution | Match | str | os.PathLike[str] | None = None,
     seconds: float | None = None,
     progress: Progress = False,
-    against: Policy = "people",
+    against: Against = "people",
     risk: float = 0.0,
     move: str | None = None,
+    for_match: bool = False,
 ) -> Advice:
     """What an `Advisor` would do with `hand`, and why. Solved spots are kept in the user's cache.
 
@@ -285,7 +311,7 @@ def advise(
         history: The whole round so far. The dice of `game` then start at the opener.
         last_bids: In place of `history`, only the latest bids. The dice then start at the player asking, and no proof
             covers the answer.
-        solution: As for `Advisor`, like `seconds`, `progress`, `against` and `risk`.
+        solution: As for `Advisor`, like `seconds`, `progress`, `against`, `risk` and `for_match`.
         move: A move to price, besides the natural ones.
 
     Returns:
@@ -294,12 +320,14 @@ def advise(
     if solution is not None and isinstance(game, Game):
         solution = as_solved(solution, game)
         game = as_played_in(solution, game)
-    advisor = Advisor(game, None, against, risk, seconds, progress=progress)
+    advisor = Advisor(game, None, against, risk, seconds, for_match=for_match, progress=progress)
     if last_bids is not None and parse_history(history):
         raise DudoError("give either the whole round's bids or only the last bids, not both")
     situation = Situation.after(game, history) if last_bids is None else Situation.after_last(game, last_bids)
     if advisor._risk and not situation.whole:
         raise DudoError("risk needs the whole round's bids: with only the last ones, no worst case can be proved")
     if solution is not None:
-        advisor._stored, advisor._payoffs = round_from(solution, situation)
+        if isinstance(solution, Solution):
+            require_whole_round(solution, "advice")
+        advisor._start_from(solution, situation)
     return advisor._advise(situation, hand, move, advisor._kept_spot)

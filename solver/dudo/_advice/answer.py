@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from dudo._advice.choices import natural_moves, noise_of, ties
-from dudo._advice.wording import describe_advice, describe_assumptions, describe_why
+from dudo._advice.wording import describe_advice, describe_why
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, deal_of, wild_of
 from dudo._game.moves import Move
@@ -36,9 +36,77 @@ class Fields(dict[str, Any]):
         return [*super().__dir__(), *self]
 
 
-class Advice(Fields):
+class PricedMove(Fields):
+    """One of the moves of an `Advice`."""
+
+    move: Move
+    probability: float  # of playing it
+    value: float  # its expected payoff
+    win: float  # the chance of losing no die this round
+    loss: float  # the best value less this one
+    if_called: float | None  # a bid's chance of being true
+    held: int | None  # how many of your dice count for a bid
+    bluff: bool
+    natural: bool  # whether it is the call, exact, or the lowest bid on its face
+    within_noise: bool  # whether it is played, or is as good as the mix within the solve's error
+    estimated: bool  # whether the solve passed it over
+
+
+class BidTrue(Fields):
+    own_dice: float
+    given_bids: float
+
+
+class LikelyHand(Fields):
+    hand: list[int]
+    probability: float
+
+
+class BidderHolds(Fields):
+    seat: int
+    face: int
+    matching: list[float]  # the chance of each number of dice that count
+    hands: list[LikelyHand]
+
+
+class SaidBid(Fields):
+    seat: int
+    move: Move
+
+
+class Basis(Fields):
+    """Where an answer comes from, and how far it is proved."""
+
+    source: Literal["solved", "re-solved", "odds"]
+    exploitability: float | None  # of the whole round's strategy, if that is what plays here
+    spot_exploitability: float | None  # of a re-solve's own strategies
+    reason: str | None  # why it was re-solved
+    assumed: str | None
+    worst_case: float | None
+    risk: float
+    against: list[str | None]  # by seat, with None for the one to move
+    kept: float  # the share of a re-solved mix that is the earlier play
+    payoff: Literal["round", "match"]  # the unit of the values
+    whole_round: bool
+
+
+class Advice(Basis):
     """What to do, and why. `json.dumps` writes it as the command does, and `print` explains it in words."""
 
+    moves: list[PricedMove]  # the most played first
+    why: str  # for the first of them
+    bid_true: BidTrue | None
+    bidder_holds: BidderHolds | None
+    noise: float
+    named: Move | None  # the move that was asked about
+    dice: list[int]
+    rules: str
+    faces: int
+    wild: int | None
+    palifico: bool
+    seat: int
+    hand: list[int]
+    bids: list[SaidBid]
     _game: Game
     _call_chances: Mapping[Move, float]  # by bid
 
@@ -65,7 +133,7 @@ class Advice(Fields):
         told = self.moves[0] if drawn is None else self._listed(drawn)
         return describe_advice(self, self._game, told, self.why_play(told.move), drawn is not None)
 
-    def _listed(self, move: str) -> Fields:
+    def _listed(self, move: str) -> PricedMove:
         move = parse_move(move)
         for each in self.moves:
             if each.move == move:
@@ -87,24 +155,14 @@ def generator_from(seed: np.random.Generator | int | None) -> np.random.Generato
     return np.random.default_rng(seed)
 
 
-class Basis(NamedTuple):
-    """What stands behind an answer, besides its spot."""
-
-    against: Sequence[str]  # by seat
-    risk: float
-    worst_case: float | None
-    exploitability: float | None  # of the whole round's strategy, if that is what plays here
-    payoff: str
-    named: Move | None  # the move that the user asked to have priced
-    call_chances: Mapping[Move, float]  # for each of the spot's bids
-
-
-def answer(situation: Situation, hand: int, spot: Spot, basis: Basis) -> Advice:
+def answer(
+    situation: Situation, hand: int, spot: Spot, basis: Basis, named: Move | None, call_chances: Mapping[Move, float]
+) -> Advice:
     """The advice for one row of a spot."""
     game, seat = situation.game, situation.seat
     values, natural, tied = spot.values[hand], natural_moves(situation), ties(spot)[hand]
 
-    def describe(column: int) -> Fields:
+    def priced(column: int) -> PricedMove:
         move, loss = spot.moves[column], float(values.max() - values[column])
         held, if_called, bluff = None, None, False
         if move.is_bid:
@@ -114,7 +172,7 @@ def answer(situation: Situation, hand: int, spot: Spot, basis: Basis) -> Advice:
             doubtful = by_own_dice < (_BLUFF_BELOW if held else _EMPTY_BLUFF_BELOW)
             bluff = bool(doubtful and held < matching @ deal_of(game, seat).prior)
             if_called = by_own_dice if spot.source == "odds" else chance_true(game, seat, after, spot.beliefs)[hand]
-        return Fields(
+        return PricedMove(
             move=move,
             probability=float(spot.probabilities[hand, column]),
             value=float(values[column]),
@@ -128,22 +186,14 @@ def answer(situation: Situation, hand: int, spot: Spot, basis: Basis) -> Advice:
             estimated=move in spot.estimated,
         )
 
-    moves = [describe(column) for column in range(len(spot.moves))]
+    moves = [priced(column) for column in range(len(spot.moves))]
     advice = Advice(
         moves=sorted(moves, key=lambda each: (-each.probability, -each.value, each.estimated)),
         bid_true=_bid_true(situation, hand, spot.beliefs),
         bidder_holds=_bidder_holds(situation, spot.beliefs),
-        source=spot.source,
-        exploitability=basis.exploitability,
-        spot_exploitability=spot.exploitability,
-        reason=spot.reason,
-        worst_case=basis.worst_case,
-        risk=basis.risk,
-        against=[None if each == seat else name for each, name in enumerate(basis.against)],
+        **basis,
         noise=noise_of(spot),
-        kept=spot.kept,
-        named=basis.named,
-        payoff=basis.payoff,
+        named=named,
         dice=list(game.dice),
         rules=game.rules.name,
         faces=game.faces,
@@ -151,36 +201,35 @@ def answer(situation: Situation, hand: int, spot: Spot, basis: Basis) -> Advice:
         palifico=game.palifico,
         seat=situation.seat,
         hand=list(game.hands(situation.seat)[hand]),
-        bids=[Fields(seat=situation.speaker(turn), move=bid) for turn, bid in enumerate(situation.bids)],
-        whole_round=situation.whole,
+        bids=[SaidBid(seat=situation.speaker(turn), move=bid) for turn, bid in enumerate(situation.bids)],
     )
-    advice._game, advice._call_chances = game, basis.call_chances
-    advice.update(why=advice.why_play(advice.moves[0].move), assumed=describe_assumptions(advice, game.rules))
+    vars(advice).update(_game=game, _call_chances=call_chances)
+    advice["why"] = advice.why_play(advice.moves[0].move)
     return advice
 
 
-def _bid_true(situation: Situation, hand: int, beliefs: Sequence[Floats]) -> Fields | None:
+def _bid_true(situation: Situation, hand: int, beliefs: Sequence[Floats]) -> BidTrue | None:
     game, seat, bid = situation.game, situation.seat, situation.standing
     if bid is None:
         return None
-    return Fields(
+    return BidTrue(
         own_dice=float(chance_true(game, seat, situation.state)[hand]),
         given_bids=float(chance_true(game, seat, situation.state, beliefs)[hand]),
     )
 
 
-def _bidder_holds(situation: Situation, beliefs: Sequence[Floats]) -> Fields | None:
+def _bidder_holds(situation: Situation, beliefs: Sequence[Floats]) -> BidderHolds | None:
     game, bidder, bid = situation.game, situation.bidder, situation.standing
     if bid is None:
         return None
     deal, belief = deal_of(game, bidder), np.asarray(beliefs[bidder], dtype=np.float64)
     belief = belief / belief.sum()
     likeliest = [hand for hand in np.argsort(-belief, kind="stable")[:_LIKELIEST_HANDS] if belief[hand] > 0]
-    return Fields(
+    return BidderHolds(
         seat=bidder,
         face=bid.face,
         matching=np.bincount(
             matching_dice(game, bidder, situation.state), belief, minlength=game.dice[bidder] + 1
         ).tolist(),
-        hands=[Fields(hand=list(deal.hands[hand]), probability=float(belief[hand])) for hand in likeliest],
+        hands=[LikelyHand(hand=list(deal.hands[hand]), probability=float(belief[hand])) for hand in likeliest],
     )

@@ -1,4 +1,4 @@
-"""The moves that an answer lists, and the clean-up of a solve's mix of them."""
+"""The moves that an answer lists, their values where no solve gave any, and the clean-up of a solve's mix."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from dudo._game.game import bidding_of, deal_of, payoffs_of
 from dudo._game.moves import CALL, ENDINGS, EXACT, Move
 from dudo._game.odds import Floats, ending_values, matching_dice
 from dudo._game.situation import Situation
+from dudo._opponents.baselines import BASELINES
 from dudo._opponents.style import TYPICAL, person_at
 from dudo._policy.action_values import keeps_dice
 from dudo._policy.spot import Spot
 
 _CLEAR_LOSS = 0.03  # of the stake: a move that loses more than this against the best is no part of a sound mix
 _TRACE = 1e-4  # a probability this small is left over from a solve's first iterations
-_LEAST_NOISE = 0.002
+_LEAST_NOISE = 0.001  # of the range of a spot's values: no solve tells closer moves apart
 
 
 def stake(situation: Situation, payoffs: Floats | None = None) -> float:
@@ -36,7 +37,7 @@ def natural_moves(situation: Situation) -> list[Move]:
 
 def noise_of(spot: Spot) -> float:
     """The gap between two values that may be only an error of the solve."""
-    return 0.0 if spot.source == "odds" else max(spot.noise, _LEAST_NOISE)
+    return 0.0 if spot.source == "odds" else max(spot.noise, _LEAST_NOISE * float(np.ptp(spot.values)))
 
 
 def ties(spot: Spot) -> np.ndarray:
@@ -46,10 +47,25 @@ def ties(spot: Spot) -> np.ndarray:
     return (spot.probabilities > 0) | (solved & (spot.values >= mix - noise_of(spot)))
 
 
-def empty_spot(situation: Situation, beliefs: tuple[Floats, ...], source: str) -> Spot:
-    """A spot with no moves yet."""
+def _unsolved(situation: Situation, beliefs: tuple[Floats, ...], source: str, payoffs: Floats | None) -> Spot:
+    """A spot that lists the natural moves, and plays none of them yet."""
     nothing = np.empty((len(beliefs[situation.seat]), 0))
-    return Spot(situation.seat, (), nothing, nothing, nothing, beliefs, 1.0, np.ones(len(nothing)), source)
+    spot = Spot(situation.seat, (), nothing, nothing, nothing, beliefs, 1.0, np.ones(len(nothing)), source)
+    return with_moves(situation, spot, natural_moves(situation), payoffs)
+
+
+def spot_by_odds(situation: Situation) -> Spot:
+    """The `odds` baseline's play, with the value of each natural move if the bids tell nothing."""
+    game, ids = situation.game, bidding_of(situation.game).ids
+    spot = _unsolved(situation, tuple(map(game.prior, range(game.seats))), "odds", None)
+    played = BASELINES["odds"](game, situation.seat, situation.state)[:, None] == [ids[move] for move in spot.moves]
+    return replace(spot, probabilities=played.astype(np.float64))
+
+
+def forced_call(situation: Situation, beliefs: tuple[Floats, ...], payoffs: Floats | None) -> Spot:
+    """The call, where nothing else is legal."""
+    spot = _unsolved(situation, beliefs, "re-solved", payoffs)
+    return replace(spot, probabilities=spot.probabilities + 1, reason="no other move is legal", exploitability=0.0)
 
 
 def cleaned(situation: Situation, spot: Spot, payoffs: Floats | None, share: float | None = None) -> Spot:

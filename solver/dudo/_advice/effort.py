@@ -9,11 +9,9 @@ from dudo._solve.limits import check_amount
 # A round is solved once and kept. At a full table the dice change before it is asked about again.
 _DUEL_WORK = 10.0
 _FULL_TABLE_WORK = 4.0
-_SPOT_WORK, _LEAST_SPOT_WORK = 0.15, 0.004
-_SMALL_RISK, _LEAST_LEANING_SHARE = 0.01, 0.35
-
-# Small rounds get this close long before their work is used up.
-ROUND_TARGET = 1e-4
+_SPOT_WORK, _LEAST_SPOT_WORK = 0.15, 0.004  # More is closer in a duel, but keeps a player waiting.
+_SMALL_RISK, _LEAST_SHARE = 0.01, 0.35  # A larger risk gets less of a round's work, down to this share.
+ROUND_TARGET = 1e-4  # Small rounds get this close long before their work is used up.
 
 
 def round_work(game: Game) -> float:
@@ -21,9 +19,9 @@ def round_work(game: Game) -> float:
     return _DUEL_WORK if game.seats == 2 else _FULL_TABLE_WORK
 
 
-def leaning_work(round_work: float, risk: float) -> float:
-    """The effort for leaning one seat's strategy. A small risk needs a closer solve, or its error would use it up."""
-    return round_work * min(max(_SMALL_RISK / risk, _LEAST_LEANING_SHARE), 1.0)
+def counter_work(round_work: float, risk: float) -> float:
+    """The effort for one seat's counter-strategy. A small risk needs a closer solve, or its error would use it up."""
+    return round_work * min(max(_SMALL_RISK / risk, _LEAST_SHARE), 1.0)
 
 
 def spot_work(seconds: float | None) -> float:

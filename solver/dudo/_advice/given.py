@@ -11,7 +11,7 @@ from dudo._game.situation import Situation
 from dudo._match import Match
 from dudo._match.match import entries_of, round_payoffs, round_solution
 from dudo._match.seating import Seating
-from dudo._policy.solution import Solution, require_whole_round
+from dudo._policy.solution import Solution
 
 
 def as_played_in(source: Solution | Match | None, game: Game) -> Game:
@@ -24,7 +24,6 @@ def as_played_in(source: Solution | Match | None, game: Game) -> Game:
 def round_from(source: Solution | Match, situation: Situation) -> tuple[Solution | None, Floats | None]:
     """The solved round, if it is there, and its payoffs, if they are chances of winning the match."""
     if isinstance(source, Solution):
-        require_whole_round(source, "advice")
         _check_rules("solution", source.game, situation.game)
         _check_round(source.game, situation)
         return source, None

@@ -19,9 +19,9 @@ from dudo._solve.subgame import Subgame
 if TYPE_CHECKING:
     from dudo._exploit.resolve import Resolved
 
-_DUEL_ITERATIONS, _TABLE_ITERATIONS = 200, 25
-_COARSENESS = 10.0  # of a duel's tree
-_WORTH_A_JUMP = 0.3, 0.95  # a bid's chance from a fair roll
+_DUEL_ITERATIONS, _TABLE_ITERATIONS = 200, 25  # at most. Among fixed models the best moves soon show.
+_COARSENESS = 10.0  # of a duel's tree. Lower considers more moves, and trains each of them less.
+_WORTH_A_JUMP = 0.3, 0.95  # A bid above the lowest is considered if a fair roll gives it such a chance.
 _MOST_JUMPS = 3  # on one face
 _SAFE, _STRONG_HANDS = 0.85, 0.02  # a higher bid is considered too, if this share of the hands find it so safe
 

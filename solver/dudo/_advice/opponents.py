@@ -40,6 +40,16 @@ def means_people(against: object) -> bool:
     return isinstance(against, Style) and against == TYPICAL
 
 
+def by_seat(game: Game, against: Against) -> list[Any]:
+    """One entry for each seat, from one for all or a list."""
+    if isinstance(against, list | tuple) and len(against) != game.seats:
+        raise DudoError(
+            f"against lists {len(against)} for {game.seats} seats: give one for all, or one for each seat in the "
+            "order of the dice, with me for your own"
+        )
+    return list(against) if isinstance(against, list | tuple) else [against] * game.seats
+
+
 class Opponents:
     """A model of each seat. The others are taken to know nothing of whoever is to move.
 
@@ -49,12 +59,7 @@ class Opponents:
     """
 
     def __init__(self, game: Game, against: Against) -> None:
-        listed: list[Any] = list(against) if isinstance(against, list | tuple) else [against] * game.seats
-        if len(listed) != game.seats:
-            raise DudoError(
-                f"against lists {len(listed)} for {game.seats} seats: give one for all, or one for each seat in the "
-                "order of the dice, with me for your own"
-            )
+        listed = by_seat(game, against)
         self.game = game
         self._perfect = [isinstance(each, str) and each.strip().lower() == EQUILIBRIUM for each in listed]
         listed = [

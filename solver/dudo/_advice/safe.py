@@ -1,7 +1,8 @@
-"""Safe re-solving for two players. docs/proof.md gives the argument.
+"""Safe re-solving for two players. The manual's page on design and proofs gives the argument.
 
 A seat's present strategy is a sum of parts, each a policy tree with the weights of the hands that follow it. At each
-of its turns a new part may take over a share of those weights, as far as no opposing hand then exceeds its cap.
+of its turns a new part may take over a share of those weights, as far as no opposing hand then exceeds its cap:
+the bound on its counterfactual value.
 """
 
 from __future__ import annotations
@@ -21,8 +22,9 @@ from dudo._game.game import bidding_of, deal_of
 from dudo._game.moves import Move
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
-from dudo._policy.solution import Solution
+from dudo._policy.solution import Solution, payoffs_of
 from dudo._policy.spot import Spot
+from dudo._policy.strategy import trees_of
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.subgame import Subgame
 
@@ -38,7 +40,7 @@ _RISKING = "you accept some risk"
 
 def worst_case(stored: Solution, risk: float) -> float:
     """A ceiling on the exploitability of following a `SafeDuel`."""
-    scale = Subgame(stored.game, stored._payoffs).payoff_scale
+    scale = Subgame(stored.game, payoffs_of(stored)).payoff_scale
     return stored.exploitability + risk + (_CAP_TOLERANCE + _CLEANING_TOLERANCE) * scale
 
 
@@ -56,8 +58,8 @@ class _Turn(NamedTuple):
 
 
 class SafeDuel:
-    """Follows `followed`, which is `stored` or leans towards the opponent. If that takes more than the risk, a seat
-    follows it only with some chance, and `stored` otherwise.
+    """Follows `followed`, which is `stored` or a counter-strategy to the opponent. If that costs more than the risk,
+    a seat follows it only with the chance risk / cost, and `stored` otherwise.
 
     `key` stands for all the arguments, so that what has been worked out can be found again.
     """
@@ -66,7 +68,7 @@ class SafeDuel:
         self, stored: Solution, followed: Solution, opponents: Opponents, risk: float, work: float, key: str
     ) -> None:
         self._stored, self._followed, self._opponents, self._work, self._key = stored, followed, opponents, work, key
-        self._game, self._round = stored.game, Subgame(stored.game, stored._payoffs)
+        self._game, self._round = stored.game, Subgame(stored.game, payoffs_of(stored))
         self._scale, self._error, self._risk = self._round.payoff_scale, stored.exploitability, risk
         used = (np.add(followed.values, followed.gains) - np.add(stored.values, stored.gains))[::-1]  # by seat
         self._chance_followed = [risk / each if each > risk else 1.0 for each in used]
@@ -81,7 +83,7 @@ class SafeDuel:
 
     def spot(self, situation: Situation) -> Spot:
         """Play for every hand. Few enough of them leave the checked strategy that the worst case still holds."""
-        payoffs, turn = self._stored._payoffs, len(situation.bids) // 2
+        payoffs, turn = self._round.payoffs, len(situation.bids) // 2
         spot = with_moves(situation, self._turn(situation.bids).spot, natural_moves(situation), payoffs)
         # A hand that leaves loses at most the range of the payoffs, and the shares of all turns add up to less than 1.
         allowed = _CLEANING_TOLERANCE * self._scale / np.ptp(self._round.payoff_table[..., situation.seat])
@@ -142,7 +144,7 @@ class SafeDuel:
         aim = None if caps is None else caps / (mass + unseen.sum()) - _MARGIN * self._scale
         played = [move for move, part in self._play(seat, self._parts(seat, bids)).items() if part.sum() > 0.01 * mass]
         own_range = (reach + unseen) / (reach + unseen).sum()
-        spot, policy = solve_spot(situation, self._opponents, self._stored._payoffs, self._work, own_range, aim, played)
+        spot, policy = solve_spot(situation, self._opponents, self._round.payoffs, self._work, own_range, aim, played)
         new = _Part(policy, 0, reach)
         if caps is None:
             return spot, new, 1.0
@@ -153,7 +155,7 @@ class SafeDuel:
     def _mixed(self, situation: Situation, spot: Spot, reach: Floats, kept: Mapping[int, Floats]) -> Spot:
         """The spot's play by the hands `reach`, together with the play that is `kept`."""
         names = bidding_of(self._game).moves
-        spot = with_moves(situation, spot, [names[move] for move in kept], self._stored._payoffs)
+        spot = with_moves(situation, spot, [names[move] for move in kept], self._round.payoffs)
         weights = spot.probabilities * reach[:, None]
         for move, part in kept.items():
             weights[:, spot.moves.index(names[move])] += part
@@ -170,7 +172,7 @@ class SafeDuel:
         return "you have said who you play against" if self._opponents.are_described(seat) and not too_large else found
 
     def _policy(self, seat: int, part: _Part) -> PolicyTree:
-        return part.source.strategy._policies[seat] if isinstance(part.source, Solution) else part.source
+        return trees_of(part.source.strategy)[seat] if isinstance(part.source, Solution) else part.source
 
     def _parts(self, seat: int, bids: tuple[Move, ...]) -> list[_Part]:
         """The seat's strategy as it comes to a history, before any change there."""

@@ -21,7 +21,7 @@ from dudo._game.identity import round_key
 from dudo._game.notation import parse_history, parse_move
 from dudo._policy.solution import Solution
 from dudo._policy.spot import Spot
-from dudo._policy.strategy import Strategy
+from dudo._policy.strategy import Strategy, trees_of
 from dudo._storage import cache
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
 from dudo._storage.loading import load_solution
@@ -35,7 +35,7 @@ _MOVES_A_ROUND = 50  # a duel is solved once and kept, so a player may give it t
 _SPOT_KIND = "advised spot"
 _SPOT_ARRAYS = ("probabilities", "values", "wins", "own_reach")
 _SPOT_FIELDS = ("seat", "chance", "source", "reason", "kept", "noise", "exploitability")
-_MEMORY_BYTES = 300_000_000
+_MEMORY_BYTES = 300_000_000  # for solved spots. With less, a long arena solves some of them again.
 
 
 def solved_round(game: Game, work: float, progress: Progress = None) -> Solution:
@@ -67,25 +67,21 @@ def round_for_player(game: Game, seconds: float | None, progress: Progress) -> S
     return solved_round(game, min(round_work(game), _MOVES_A_ROUND * seconds), progress)
 
 
-def has_round(game: Game, work: float) -> bool:
-    """Whether `solved_round` has nothing to solve."""
-    return covers(game) or os.path.exists(_round_path(game, work))
+def is_kept(game: Game, key: object) -> bool:
+    return os.path.exists(_round_path(game, key))
 
 
 def kept_round(game: Game, key: object, solve: Callable[[], Solution]) -> Solution:
     """A solution that is kept on disk, for all rules whose round is the same."""
-
-    def read(path: Path) -> Solution:
-        return _open_round(path, cache.stamp_of(path), game)
-
-    return cache.fetch(_round_path(game, key), read, solve, Solution.save)
+    path = _round_path(game, key)
+    return cache.fetch(path, lambda path: _open_round(path, cache.stamp_of(path), game), solve, Solution.save)
 
 
 def solution_key(solution: Solution) -> str:
     """What tells a solution from others. The strategy is looked at only if it is a user's own, which no solve made."""
     figures = [solution.values, solution.gains, solution.iterations, solution.best_iteration]
     if not solution.iterations:
-        arrays = (array.tobytes() for policy in solution.strategy._policies for array in policy)
+        arrays = (array.tobytes() for policy in trees_of(solution.strategy) for array in policy)
         figures.append(hashlib.sha256(b"".join(arrays)).hexdigest())
     return repr((round_key(solution.game), figures))
 
@@ -97,7 +93,7 @@ def _round_path(game: Game, key: object) -> Path:
 @lru_cache(maxsize=32)
 def _open_round(path: Path, stamp: str, game: Game) -> Solution:
     solution = load_solution(path)
-    return replace(solution, game=game, strategy=Strategy(game, solution.strategy._policies))
+    return replace(solution, game=game, strategy=Strategy(game, trees_of(solution.strategy)))
 
 
 def cached_spot(game: Game, key: object, solve: Callable[[], Spot]) -> Spot:

@@ -1,4 +1,4 @@
-"""The one test of whether a stored strategy's play at a spot is advice, or only stands in."""
+"""The one test of whether a stored strategy's play at a spot is trained well enough to be advice."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from dataclasses import replace
 from dudo._advice.choices import stake
 from dudo._game.game import bidding_of, deal_of
 from dudo._game.situation import Situation
-from dudo._policy.solution import Solution, solution_spot
+from dudo._policy.solution import Solution, payoffs_of, solution_spot
 from dudo._policy.spot import Spot
+from dudo._policy.strategy import trees_of
 from dudo._policy.tree import NONE
 
 # A small exploitability says little about a spot that play hardly reaches, so stored play must pass these too.
@@ -23,7 +24,7 @@ def stored_spot(solution: Solution, situation: Situation, error: float | None = 
     `error` is how rough the solve is, if that is not its exploitability.
     """
     error = solution.exploitability if error is None else error
-    spot, at_stake = solution_spot(solution, situation.bids), stake(situation, solution._payoffs)
+    spot, at_stake = solution_spot(solution, situation.bids), stake(situation, payoffs_of(solution))
     if spot is None or spot.chance < _LEAST_CHANCE:
         return "solved play hardly ever makes these bids"
     if situation.game.seats > 2 and _shares_an_answer(solution, situation):  # In a duel no short solve does better.
@@ -44,13 +45,13 @@ def settled_spot(solution: Solution, situation: Situation, error: float) -> Spot
 
 def _if_settled(solution: Solution, situation: Situation, spot: Spot, error: float) -> Spot | None:
     loss = float(spot.beliefs[spot.seat] @ (spot.values.max(axis=1) - (spot.values * spot.probabilities).sum(axis=1)))
-    settled = not situation.bids or loss <= _MOST_LOSS * stake(situation, solution._payoffs)
+    settled = not situation.bids or loss <= _MOST_LOSS * stake(situation, payoffs_of(solution))
     return replace(spot, noise=2 * max(loss, error)) if settled else None
 
 
 def _shares_an_answer(solution: Solution, situation: Situation) -> bool:
     """Whether one of the bids is a low one, which the stored strategy takes for a higher."""
-    policy, ids, node = solution.strategy._policies[situation.seat], bidding_of(situation.game).ids, 0
+    policy, ids, node = trees_of(solution.strategy)[situation.seat], bidding_of(situation.game).ids, 0
     for bid in situation.bids:
         edge = policy.edge(node, ids[bid])
         if edge > policy.first[node] and policy.child[edge] == policy.child[edge - 1] != NONE:

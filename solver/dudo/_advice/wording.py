@@ -3,37 +3,43 @@
 from __future__ import annotations
 
 import textwrap
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from dudo._game.game import Game
+from dudo._game.moves import Move
 from dudo._game.notation import describe_dice, describe_move
 from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
 
+if TYPE_CHECKING:
+    from dudo._advice.answer import Advice, Basis, PricedMove
+
 _WIDTH = 100
-_WORTH_SHOWING = 0.005
-_ALTERNATIVES = 3
+_WORTH_SHOWING = 0.005  # A smaller chance would print as 0%.
+_ALTERNATIVES = 3  # the most bids shown that are neither played nor the lowest on their face
 
 
-def describe_advice(advice: Any, game: Game, told: Any, why: str, was_drawn: bool) -> str:
+def describe_advice(advice: Advice, game: Game, told: PricedMove, why: str, was_drawn: bool) -> str:
     """The question as understood, the move `told` and why, the other moves, and how far to trust them."""
     parts = [
         _question(advice, game),
         [_headline(told, was_drawn), f"Why: {why}"],
         _moves(advice, told),
         _reasons(advice),
-        [_source(advice)],
+        [describe_source(advice)],
     ]
     return "\n\n".join("\n".join(_wrap(line) for line in part) for part in parts if part)
 
 
-def describe_why(advice: Any, told: Any, call_chance: float | None) -> str:
+def describe_why(advice: Advice, told: PricedMove, call_chance: float | None) -> str:
     """What speaks for one of the advice's moves."""
     if len(advice.moves) == 1:
         return "No other move is legal."
     if told.move == "exact":
         return f"The count is exact {_percent(told.win)} of the time."
-    if call_chance is None:
+    if call_chance is None or told.if_called is None:
+        assert advice.bid_true is not None
         safest = max((each.win for each in advice.moves if each.move.is_bid), default=None)
         raising = "" if safest is None else f", and your best raise keeps your dice {_win(safest)} of the time"
         return f"The standing bid is {_how_often(1 - advice.bid_true.given_bids, 'false')}{raising}."
@@ -47,7 +53,7 @@ def describe_why(advice: Any, told: Any, call_chance: float | None) -> str:
     )
 
 
-def describe_hint(advice: Any, drawn: str) -> str:
+def describe_hint(advice: Advice, drawn: str) -> str:
     """The drawn move and its reason, for a player in the middle of a match."""
     played = [each for each in advice.moves if each.probability >= _WORTH_SHOWING or each.move == drawn]
     mix = ", ".join(f"{describe_move(each.move)} ({_percent(each.probability)})" for each in played)
@@ -65,22 +71,22 @@ def palifico_hint(game: Game, whole_round: bool = True) -> str | None:
     return None
 
 
-def describe_assumptions(advice: Any, rules: Rules) -> str | None:
+def describe_assumptions(basis: Basis, rules: Rules, has_bids: bool) -> str | None:
     """What the figures of an answer take for granted, unless they are the solved round's."""
-    if advice.source == "solved":
+    if basis.source == "solved":
         return None
-    names = [name for name in advice.against if name is not None]
+    names = [name for name in basis.against if name is not None]
     who = "typical people, who mostly bid what is likely true and sometimes bluff"
     if set(names) == {"equilibrium"}:
         who = "strong players who have left solved play, as people do"
     elif set(names) != {"people"}:
-        who = f"the play that was named ({', '.join(names if len(set(names)) > 1 else names[:1])})"
-    if advice.source == "odds":
-        read = f" What the bids suggest, which is not used for that, assumes {who}." if advice.bids else ""
+        who = f"players with these habits ({', '.join(names if len(set(names)) > 1 else names[:1])})"
+    if basis.source == "odds":
+        read = f" What the bids suggest, which is not used for that, assumes {who}." if has_bids else ""
         return f"Each move is judged by your own dice alone, as if the dice were counted right after it.{read}"
     text = f"The values assume {who}"
-    text += "." if advice.worst_case is None else ", mixed with a perfect opponent as far as safety needs."
-    if not advice.whole_round:
+    text += "." if basis.worst_case is None else ", mixed with a perfect opponent as far as safety needs."
+    if not basis.whole_round:
         text += " Earlier bids are taken to tell nothing"
         text += ", and none to be on the wild face." if rules.wild_bids_must_rise or rules.wild_until_bid else "."
     return text
@@ -96,7 +102,7 @@ def describe_rules(name: str, faces: int, wild: int | None, palifico: bool) -> s
     return f"{name} rules: {'; '.join(details)}"
 
 
-def spaced(hand: Any) -> str:
+def spaced(hand: Sequence[int]) -> str:
     return " ".join(map(str, hand))
 
 
@@ -104,13 +110,13 @@ def _wrap(line: str) -> str:
     return textwrap.fill(line, _WIDTH, break_on_hyphens=False)
 
 
-def _who(advice: Any, seat: int) -> str:
+def _who(advice: Advice, seat: int) -> str:
     if seat == advice.seat:
         return "You"
     return "Your opponent" if len(advice.dice) == 2 else f"Seat {seat}"
 
 
-def _question(advice: Any, game: Game) -> list[str]:
+def _question(advice: Advice, game: Game) -> list[str]:
     others = [count for seat, count in enumerate(advice.dice) if seat != advice.seat]
     if len(others) == 1:
         table = f"You hold {spaced(advice.hand)} against {describe_dice(others[0])}."
@@ -125,11 +131,11 @@ def _question(advice: Any, game: Game) -> list[str]:
     return lines if advice.bids else [*lines, "You open."]
 
 
-def _instruction(move: Any) -> str:
+def _instruction(move: Move) -> str:
     return f"bid {describe_move(move)}" if move.is_bid else "call" if move == "call" else "say exact"
 
 
-def _headline(told: Any, was_drawn: bool) -> str:
+def _headline(told: PricedMove, was_drawn: bool) -> str:
     instruction, share = _instruction(told.move) + ", as a bluff" * told.bluff, _percent(told.probability)
     if told.probability > 1 - _WORTH_SHOWING:
         return f"Advice: {instruction}."
@@ -141,9 +147,9 @@ def _headline(told: Any, was_drawn: bool) -> str:
     return f"Advice: draw a move at random from the mix below. Most often ({share}) that is to {instruction}."
 
 
-def _moves(advice: Any, told: Any) -> list[str]:
+def _moves(advice: Advice, told: PricedMove) -> list[str]:
     others = [each for each in advice.moves if each.probability < _WORTH_SHOWING and not each.natural]
-    hidden = {each.move for each in sorted(others, key=lambda each: each.loss)[_ALTERNATIVES:]}
+    hidden: set[Move | None] = {each.move for each in sorted(others, key=lambda each: each.loss)[_ALTERNATIVES:]}
     hidden -= {advice.named, told.move}
     shown = [each for each in advice.moves if each.move not in hidden]
     tied = sum(each.within_noise for each in shown) > 1
@@ -170,8 +176,8 @@ def _moves(advice: Any, told: Any) -> list[str]:
     return lines
 
 
-def _reasons(advice: Any) -> list[str]:
-    if advice.bid_true is None:
+def _reasons(advice: Advice) -> list[str]:
+    if advice.bid_true is None or advice.bidder_holds is None:
         return []
     bid, holds = advice.bids[-1].move, advice.bidder_holds
     counted = f"{bid.face}s" + (f" and {advice.wild}s" if advice.wild not in (None, bid.face) else "")
@@ -199,21 +205,22 @@ def _how_often(chance: float, state: str) -> str:
     return f"certainly {state}" if chance == 1 else f"{state} {_percent(chance)} of the time"
 
 
-def _source(advice: Any) -> str:
-    if advice.source == "odds":
-        return f"Source: odds. Nothing was solved, and no proof covers this answer. {advice.assumed}"
-    if advice.source == "solved":
-        text = f"Source: solved. This is play from a strategy with exploitability {advice.exploitability:.2g}."
-        text += " It leans towards your opponent's habits, as far as your risk allows." if advice.risk else ""
-        if advice.worst_case is None:
+def describe_source(basis: Basis) -> str:
+    """Where an answer or a table comes from, and what is proved of it."""
+    if basis.source == "odds":
+        return f"Source: odds. Nothing was solved, and no proof covers this answer. {basis.assumed}"
+    if basis.source == "solved":
+        text = f"Source: solved. This is play from a strategy with exploitability {basis.exploitability:.2g}."
+        text += " It aims at your opponent's habits, as far as your risk allows." if basis.risk else ""
+        if basis.worst_case is None:
             return f"{text} With three or more players that is no guarantee, and such play can lose to people."
     else:
-        text = f"Source: re-solved, because {advice.reason}. {advice.assumed}"
-        if advice.worst_case is None:
+        text = f"Source: re-solved, because {basis.reason}. {basis.assumed}"
+        if basis.worst_case is None:
             return f"{text} The proof does not cover this answer."
-        if advice.kept >= 0.05:
-            text += f" So that the proof holds, {advice.kept:.0%} of the mix is the earlier play."
+        if basis.kept >= 0.05:
+            text += f" New play alone could be exploited, so {basis.kept:.0%} of the mix is the earlier, safe play."
     return (
         f"{text} Worst case, proved: if you always follow this advice, a perfect opponent gains at most "
-        f"{advice.worst_case:.3g} a round on the game's value, averaged over the two seats."
+        f"{basis.worst_case:.3g} a round on the game's value, averaged over the two seats."
     )

@@ -19,58 +19,40 @@ from dudo._cli.source import SOURCE_HELP, load_source
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
-    from dudo import Game, Match, Solution
+    from dudo import Agent, Game, Match, Solution
     from dudo._advice.answer import Advice
     from dudo._advice.sources import Progress
 
-_QUESTION_FIELDS = (
-    "dice",
-    "rules",
-    "faces",
-    "palifico",
-    "hand",
-    "bids",
-    "last_bids",
-    "seconds",
-    "against",
-    "risk",
-    "move",
-    "seed",
-)
+_ROUND_FIELDS = ("dice", "rules", "faces", "palifico", "names", "bids", "hands")
+_FIELDS = (*_ROUND_FIELDS, "hand", "last_bids", "seconds", "against", "risk", "for_match", "move", "seed")
 _MOST_LINE_BYTES = 100_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_game_arguments(parser, required=False)
-    parser.add_argument("--hand", nargs="+", action=_Joined, metavar="13356", help="your dice")
+    parser.add_argument("--hand", nargs="+", metavar="13356", help="your dice")
     bids = parser.add_mutually_exclusive_group()
     bids.add_argument("--bids", metavar='"two 3s, four 5s"', help="the whole round so far; --dice starts at the opener")
     bids.add_argument("--last-bids", metavar='"nine 4s"', help="only the latest bids; --dice starts at you")
     parser.add_argument("--from", dest="source", metavar="PATH", help=f"{SOURCE_HELP} (default: look up, or solve)")
     parser.add_argument("--seconds", type=float, metavar="S", help="about how long to solve; 0 goes by the odds alone")
     add_advice_arguments(parser)
+    parser.add_argument("--for-match", action="store_true", help="value moves by the chance of winning the match")
     parser.add_argument("--move", metavar="4x5", help="also say what this move is worth")
     parser.add_argument("--seed", type=int, metavar="N", help="repeat the draw from the mix, and add it to the JSON")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
         "--stdin", action="store_true", help="answer each JSON line of standard input; other options are its defaults"
     )
-
-
-class _Joined(argparse.Action):
-    """Takes ``--hand 1 3 3`` as if it had been quoted."""
-
-    def __call__(self, parser: Any, namespace: argparse.Namespace, values: Any, option_string: Any = None) -> None:
-        setattr(namespace, self.dest, " ".join(values))
+    parser.set_defaults(names=None, hands=None)  # Only a line of --stdin has these.
 
 
 def run(args: argparse.Namespace) -> int:
-    import numpy as np
+    from dudo._advice.answer import generator_from
 
-    from dudo._solve.limits import check_count
-
+    args.hand = args.hand and " ".join(args.hand)  # ``--hand 1 3 3`` need not be quoted.
     if args.seed is not None:  # One generator for all of --stdin, or every line would draw alike.
-        args.seed = np.random.default_rng(check_count("the seed", args.seed, least=0))
+        args.seed = generator_from(args.seed)
     source = load_source(args)
     if args.stdin:
         _serve(args, source)
@@ -102,10 +84,27 @@ def _ask(question: argparse.Namespace, source: Solution | Match | None, progress
         against=against_from(question),
         risk=question.risk,
         move=question.move,
+        for_match=question.for_match,
     )
     if question.seed is not None:
         advice["drawn"] = advice.draw(question.seed)
     return advice
+
+
+def _reply(question: argparse.Namespace, source: Solution | Match | None, agent: Agent) -> dict[str, Any]:
+    """A line with `hands` is a finished round to learn from. Any other is a question, whose `names` say who plays."""
+    from dudo._play.agent import models_of
+
+    if not isinstance(question.for_match, bool):
+        raise DudoError("for_match must be true or false")
+    if question.hands is not None:
+        if question.names is None:
+            raise DudoError('to learn from a round, say who played it, as in "names": ["Ana", "Ben"]')
+        agent.observe(_game(question, source), question.bids or (), question.hands, question.names)
+        return {"styles": {name: str(agent.beliefs[name]) for name in question.names}}
+    if question.names is not None:
+        question.against = models_of(_game(question, source), against_from(question), question.names, agent.beliefs)
+    return _ask(question, source)
 
 
 def _game(question: argparse.Namespace, source: Solution | Match | None) -> Game:
@@ -117,6 +116,9 @@ def _game(question: argparse.Namespace, source: Solution | Match | None) -> Game
 
 def _serve(defaults: argparse.Namespace, source: Solution | Match | None) -> None:
     """One line out for each line in, whatever it holds, so that a bot never waits for an answer that is not coming."""
+    from dudo._play.agent import Agent
+
+    agent = Agent()
     stream = getattr(sys.stdin, "buffer", sys.stdin)  # bytes, so that one undecodable line ends nothing
     while line := stream.readline(_MOST_LINE_BYTES):
         reply: dict[str, Any] = {}
@@ -128,7 +130,7 @@ def _serve(defaults: argparse.Namespace, source: Solution | Match | None) -> Non
             fields = _read_object(line)
             if "id" in fields:
                 reply["id"] = fields.pop("id")
-            reply |= _ask(_question(fields, defaults), source)
+            reply |= _reply(_question(fields, defaults), source, agent)
         except (DudoError, OSError, MemoryError) as error:
             reply["error"] = str(error) or "out of memory"
         print_json(reply)
@@ -156,8 +158,8 @@ def _question(fields: dict[str, Any], defaults: argparse.Namespace) -> argparse.
     given = {"bids" if name == "history" else name.replace("-", "_"): value for name, value in fields.items()}
     if (players := given.pop("players", None)) is not None:
         given.setdefault("dice", [5] * min(check_count("players", players, least=2), 100))
-    if unknown := [name for name in given if name not in _QUESTION_FIELDS]:
-        raise DudoError(f"there is no field {unknown[0]!r}: choose from {', '.join(_QUESTION_FIELDS)}, players, id")
+    if unknown := [name for name in given if name not in _FIELDS]:
+        raise DudoError(f"there is no field {unknown[0]!r}: choose from {', '.join(_FIELDS)}, players, id")
     given = {name: value for name, value in given.items() if value is not None}
     if given.keys() & {"bids", "last_bids"}:
         given = {"bids": None, "last_bids": None} | given

@@ -99,7 +99,7 @@ def parse_style(text: str, also: tuple[str, ...] = ()) -> Style:
 
 
 class Person:
-    """Someone at one table, as a policy. `draws` is `[draw, habit]`: the `Habits` that they are equally likely to have."""
+    """Someone at one table, as a policy. Each row of `draws` is `Habits` that they are equally likely to have."""
 
     def __init__(self, game: Game, style: Style, draws: Floats) -> None:
         self.game, self.style, self.draws = game, style, draws

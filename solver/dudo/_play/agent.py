@@ -11,7 +11,7 @@ import numpy as np
 
 from dudo._advice.advisor import Advisor
 from dudo._advice.answer import generator_from
-from dudo._advice.opponents import PEOPLE, means_people
+from dudo._advice.opponents import EQUILIBRIUM, PEOPLE, Against, by_seat, means_people
 from dudo._advice.sources import Progress, round_for_player
 from dudo._errors import DudoError
 from dudo._game.game import Game, hand_index
@@ -20,7 +20,6 @@ from dudo._game.notation import Hand, History, parse_history, quote
 from dudo._game.situation import Situation
 from dudo._game.text_file import read_text
 from dudo._opponents.belief import STRANGER, Belief
-from dudo._opponents.kinds import Policy
 from dudo._opponents.style import Style
 from dudo._solve.limits import check_amount
 from dudo._storage.atomic import atomic_write
@@ -49,8 +48,8 @@ class Agent:
 
     def __init__(
         self,
-        seed: int | None = None,
-        against: Policy | Mapping[str, Policy] = PEOPLE,
+        seed: int | np.random.Generator | None = None,
+        against: Against | Mapping[str, Against] = PEOPLE,
         risk: float = 0.0,
         seconds: float | None = None,
         *,
@@ -121,7 +120,7 @@ class Agent:
 
     def advisor(self, game: Game, names: Sequence[str] | None = None) -> Advisor:
         """The advisor that it would follow now, at a table of these players."""
-        models = self._models(game, _check_names(game, names))
+        models = models_of(game, self._against, names, self.beliefs)
         if self._latest is None or self._latest[0] != (game, models):
             advisor = Advisor(
                 game,
@@ -129,25 +128,11 @@ class Agent:
                 models,
                 self._risk if game.seats == 2 else 0.0,
                 self._seconds,
-                for_match=self._for_match,
+                for_match=self._for_match and EQUILIBRIUM not in models,  # That means the round's own equilibrium.
                 progress=self._progress,
             )
             self._latest = (game, models), advisor
         return self._latest[1]
-
-    def _models(self, game: Game, names: list[str]) -> list[Policy]:
-        """Whom it takes each seat for."""
-        given = self._against
-        if isinstance(given, Mapping):
-            given = [given.get(name, PEOPLE) for name in names]
-        elif not isinstance(given, list | tuple):
-            given = [given] * game.seats
-        if len(given) != game.seats:
-            raise DudoError(f"against lists {len(given)} for {game.seats} seats: give a dictionary by name instead")
-        beliefs = [self.beliefs.get(name, STRANGER) for name in names]
-        if game.seats == 2:  # A duel's solves are long and are kept, so small changes of belief should not undo them.
-            beliefs = [belief.rounded() for belief in beliefs]
-        return [belief if means_people(model) else model for model, belief in zip(given, beliefs, strict=True)]
 
     def to_dict(self) -> dict[str, Any]:
         """Its options and all that it has learned, as plain values for JSON."""
@@ -197,6 +182,19 @@ class Agent:
         except (ValueError, RecursionError, DudoError) as error:
             cause = error if isinstance(error, DudoError) else "it is damaged, or not a saved agent"
             raise DudoError(f"cannot load the agent {path}: {cause}") from error
+
+
+def models_of(game: Game, against: Any, names: Sequence[str] | None, beliefs: Mapping[str, Belief]) -> list[Any]:
+    """Whom to take each seat for: what `against` says of the player or, if that is nothing, what has been learned."""
+    names = _check_names(game, names)
+    if isinstance(against, Mapping):
+        against = [against.get(name, PEOPLE) for name in names]
+    known = [beliefs.get(name, STRANGER) for name in names]
+    if game.seats == 2:  # A duel's solves are long and are kept, so a small change of belief should not undo them.
+        known = [belief.rounded() for belief in known]
+    return [
+        belief if means_people(given) else given for given, belief in zip(by_seat(game, against), known, strict=True)
+    ]
 
 
 def _check_names(game: Game, names: Sequence[str] | None) -> list[str]:
