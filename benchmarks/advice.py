@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import json
+import math
+import os
 import statistics
+import subprocess
+import sys
 from functools import partial
 from itertools import product
 from typing import Any
@@ -12,9 +17,10 @@ import numpy as np
 import dudo
 from benchmarks import waits
 from benchmarks.case import Case, Result, Row, compile_kernels, dice_name, scientific, time_row, timed
-from benchmarks.people import HABITS, Opponent, round_payoff
+from benchmarks.people import HABITS, LISTENERS, Listener, Opponent, meet, round_payoff
+from benchmarks.release import release_source
 
-_ROUNDS = 240  # against each opponent
+_ROUNDS = 1200  # against each opponent
 _SMALL_DUELS = [((1, 1), 3), ((1, 1), 6), ((2, 1), 3), ((1, 2), 3), ((2, 2), 3)]
 _STORED = {"tight": {"target": 1e-4}, "rough": {"iterations": 40}}
 
@@ -41,23 +47,160 @@ def worst_cases(rules: str) -> Result:
     return Result([Row(what, "at most 3.5e-3", scientific(ceilings[dice]), ceilings[dice] <= 3.5e-3)])
 
 
-def strength(seats: int, risk: float, mean: float, worst: float | None) -> Result:
+def strength(seats: int, risk: float, mean: float, worst: float | None, rounds: int = _ROUNDS) -> Result:
     game = dudo.Game((5,) * seats)
     advisor = dudo.Advisor(game, risk=risk)
-    payoffs, errors = np.array([round_payoff(game, advisor, Opponent(game, name), _ROUNDS) for name in HABITS]).T
-    each = ", ".join(f"{name} {payoff:.3f}" for name, payoff in zip(HABITS, payoffs, strict=True))
-    what, error = f"{dice_name(game.dice)}{f', risk {risk}' * bool(risk)}", np.linalg.norm(errors) / len(errors)
-    rows = [
-        Row(
-            f"{what}: mean payoff",
-            f"{mean}",
-            f"{payoffs.mean():.3f} ± {error:.3f} ({each})",
-            bool(payoffs.mean() >= mean),
-        )
-    ]
+    found = {name: round_payoff(game, advisor, Opponent(game, name), rounds) for name in HABITS}
+    what, least = f"{dice_name(game.dice)}{f', risk {risk}' * bool(risk)}", min(found.values())[0]
+    rows = [_mean_row(f"{what}: mean payoff", mean, found)]
     if worst is not None:
-        rows.append(Row(f"{what}: worst style", f"{worst}", f"{payoffs.min():.3f}", bool(payoffs.min() >= worst)))
+        rows.append(Row(f"{what}: worst style", f"{worst}", f"{least:.3f}", least >= worst))
     return Result(rows)
+
+
+def among_listeners(seats: int, targets: tuple[float, float], rounds: int = _ROUNDS) -> Result:
+    """An agent's payoff among each kind of listener: at first sight, and after playing 60 rounds with them."""
+    game, rows = dudo.Game((5,) * seats), []
+    for met, target in zip((0, 60), targets, strict=True):
+        found = []
+        for name in LISTENERS:
+            meet(agent := dudo.Agent(0), game, Listener(game, name), met)
+            found.append(round_payoff(game, agent, Listener(game, name), rounds))
+        what = f"{dice_name(game.dice)} among listeners, {f'after {met} rounds' if met else 'at first sight'}"
+        rows.append(_mean_row(what, target, dict(zip(LISTENERS, found, strict=True))))
+    return Result(rows)
+
+
+def _mean_row(what: str, target: float, by_opponent: dict[str, tuple[float, float]]) -> Row:
+    payoffs, errors = np.array(list(by_opponent.values())).T
+    each = ", ".join(f"{name} {payoff:.3f}" for name, payoff in zip(by_opponent, payoffs, strict=True))
+    measured = f"{payoffs.mean():.3f} ± {np.linalg.norm(errors) / len(errors):.3f} ({each})"
+    return Row(what, f"{target}", measured, bool(payoffs.mean() >= target))
+
+
+def _wins(start: dudo.Game, own: Any, others: Any, number: int, learn: bool = True) -> bool:
+    """Whether `own` wins a match in which `others` fills the other chairs. The number fixes the dice and the draws."""
+    dice, draws = np.random.default_rng(number).spawn(2)
+    referee = dudo.Referee(start, map(str, range(start.seats)), dice, opener=str(number % start.seats))
+    while referee.winner is None and referee.dice["0"]:
+        player, hand = own if referee.turn == "0" else others, referee.hands[referee.turn]
+        played = referee.move(player.move(referee.game, hand, referee.history, referee.names, rng=draws))
+        for observer in (own, others) if played and learn else ():
+            observer.observe(played.game, played.history, played.hands, played.names)
+    return referee.winner == "0"
+
+
+# Run on the release. Its solver kept what it learned for one match, and had no interface for another referee.
+_RELEASED_SOLVER = """
+import json, sys, numpy, dudo
+from dudo._game.notation import parse_history
+from dudo._play.solver import SolverPlayer
+
+rng = numpy.random.default_rng(0)
+for task, dice, history, hands, names in map(json.loads, sys.stdin):
+    game, reply = dudo.Game(dice), None
+    moves = parse_history(history)
+    if task == "sit":
+        solver = SolverPlayer(0.01)
+    elif task == "observe":
+        solver._impressions.note(game, moves, hands, names)
+    else:
+        solver._chairs, solver._advisor = names, None
+        reply = solver(game, hands, moves, rng)
+    print(json.dumps(reply), flush=True)
+"""
+
+
+class _ReleasedSolver:
+    """The release's `solver`, as its arena ran it, in a process of its own."""
+
+    def __init__(self, process: Any) -> None:
+        self._process = process
+
+    def ask(self, task: str, game: dudo.Game, history: Any = (), hands: Any = (), names: Any = ()) -> Any:
+        print(json.dumps([task, game.dice, history, hands, names]), file=self._process.stdin, flush=True)
+        return json.loads(self._process.stdout.readline())
+
+    def move(self, game: dudo.Game, hand: Any, history: Any, names: Any, rng: Any) -> str:
+        return self.ask("move", game, history, hand, names)
+
+    def observe(self, *played: Any) -> None:
+        self.ask("observe", *played)
+
+
+def among_released_solvers(seats: int, matches: int) -> Result:
+    game, agent, won = dudo.Game((5,) * seats), dudo.Agent(seconds=0.01), 0
+    command, env = [sys.executable, "-c", _RELEASED_SOLVER], os.environ | {"PYTHONPATH": str(release_source())}
+    with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        released = _ReleasedSolver(process)
+        for number in range(matches):
+            released.ask("sit", game)
+            won += _wins(game, agent, released, number)
+    share, error = won / matches, math.sqrt(won * (matches - won) / matches**3)
+    what = f"One `Agent` among the release's solvers, {seats} seats: share of {matches} matches"
+    return Result([Row(what, f"over {1 / seats:.1%}", f"{share:.1%} ± {error:.1%}", share - 2 * error > 1 / seats)])
+
+
+def playing_for_the_match(rules: str, matches: int) -> Result:
+    """Each match is played twice with the same dice, among agents who play for the round. Nobody learns."""
+    game, for_round, for_match = dudo.Game((3, 3, 3), rules), dudo.Agent(for_match=False), dudo.Agent(for_match=True)
+    won = np.array([[_wins(game, own, for_round, n, False) for own in (for_match, for_round)] for n in range(matches)])
+    gains = won @ [1, -1]
+    what = f"`{rules}` 3v3v3: share of {matches} matches, playing for the match and for the round"
+    measured = (
+        "{:.1%} and {:.1%}".format(*won.mean(axis=0)) + f": {gains.mean():+.1%} ± {gains.std() / matches**0.5:.1%}"
+    )
+    return Result([Row(what, "", measured, None)])
+
+
+def match_formula() -> Result:
+    """Fit the two numbers of the formula for the chance of winning a match, and give the error of those in use."""
+    from dudo._advice.match_value import match_chances
+    from dudo._match.match import entries_of
+    from dudo._match.shipped import list_tables
+
+    solved = {(t.dice, False): (t.match_win, 1 - t.match_win) for t in list_tables(dudo.Rules())}
+    for game in dudo.Game((3, 3, 3)), dudo.Game((2, 2, 1, 1)), dudo.Game((2, 2, 1), "perudo"):
+        entries = entries_of(dudo.solve_match(game, iterations=100))
+        solved = {table[:2]: entry.win for table, entry in entries.items() if not table.recovered} | solved
+
+    def error(chances: Any) -> float:
+        gaps = [
+            chances(np.array(dice), np.eye(len(dice))[0] * palifico) - win for (dice, palifico), win in solved.items()
+        ]
+        return float(np.sqrt(np.mean(np.concatenate(gaps) ** 2)))
+
+    def formula(weights: tuple[float, float], dice: np.ndarray, opens_palifico: np.ndarray) -> np.ndarray:
+        strength = np.exp(weights[0] * dice**0.25 + weights[1] * opens_palifico)
+        return strength / strength.sum()
+
+    best = min(product(np.arange(7, 10, 0.1), np.arange(0, 1.2, 0.1)), key=lambda each: error(partial(formula, each)))
+    in_use, fitted = error(match_chances), error(partial(formula, best))
+    measured = f"{in_use:.3f}; the best fit, {best[0]:.1f} and {best[1]:.1f}, has {fitted:.3f}"
+    return Result(
+        [Row(f"The match formula's root mean square error over {len(solved)} solved tables", "", measured, None)]
+    )
+
+
+def agent_waits(rules: str) -> Result:
+    """An agent's slowest move and slowest `observe`, along rounds that people bid at the largest table."""
+    compile_kernels()
+    game, agent = dudo.Game((5,) * 8, rules), dudo.Agent(0)
+    agent.move(game, "13356")
+    moves, observes = [], []
+    for history in _histories(game):
+        moves.append(timed(partial(agent.move, game, "13356", history)))
+        observes.append(timed(partial(agent.observe, game, (*history, "call"), ["13356"] * 8)))
+    return Result(
+        [
+            time_row(
+                f"`Agent.{name}`, `{rules}`, 8 seats: slowest (median {statistics.median(times):.3f} s)",
+                max(times),
+                limit,
+            )
+            for name, times, limit in (("move", moves, 0.1), ("observe", observes, 0.02))
+        ]
+    )
 
 
 def among_others() -> Result:
@@ -103,6 +246,7 @@ SPEED_CASES = [
     Case("first-solve", "waits", waits.solve_beside_release),
     Case("full-table-answers", "waits", waits.full_table_answers),
     *(Case(f"new-spots-{rules}", "waits", partial(new_spots, rules)) for rules in ("dudo", "pacos")),
+    *(Case(f"agent-waits-{rules}", "waits", partial(agent_waits, rules)) for rules in ("dudo", "pacos")),
 ]
 SCALE_CASES = [
     *(Case(f"guarantee-{rules}", "guarantee", partial(guarantee, rules)) for rules in ("dudo", "pacos")),
@@ -110,7 +254,12 @@ SCALE_CASES = [
     Case("people-2", "people", partial(strength, 2, 0.0, 0.12, None)),
     Case("people-2-small-risk", "people", partial(strength, 2, 0.01, 0.14, None)),
     Case("people-2-risk", "people", partial(strength, 2, 0.1, 0.26, None)),
-    Case("people-3", "people", partial(strength, 3, 0.0, 0.16, 0.10)),
-    Case("people-6", "people", partial(strength, 6, 0.0, 0.07, 0.0)),
+    Case("people-3", "people", partial(strength, 3, 0.0, 0.169, 0.143)),
+    Case("people-6", "people", partial(strength, 6, 0.0, 0.071, 0.04)),
+    Case("listeners-3", "people", partial(among_listeners, 3, (0.14, 0.17))),
+    Case("listeners-6", "people", partial(among_listeners, 6, (0.075, 0.09))),
+    *(Case(f"released-solvers-{n}", "people", partial(among_released_solvers, n, 450)) for n in (3, 5)),
+    *(Case(f"for-match-{r}", "people", partial(playing_for_the_match, r, 3000)) for r in ("dudo", "perudo")),
+    Case("match-formula", "people", match_formula),
     Case("among-others", "people", among_others),
 ]

@@ -55,6 +55,7 @@ def test_a_saved_solution_names_the_game(run, tmp_path, folder, capsys):
     assert capsys.readouterr().err == "dudo: the solution was made for the pacos rules, not the dudo rules\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("question", [OPENING, LAST_BID, [*OPENING, "--seconds", "0"]])
 def test_a_kept_answer_needs_no_numba(run, question):
     question = [*question, "--seed", "1"]
@@ -63,12 +64,13 @@ def test_a_kept_answer_needs_no_numba(run, question):
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == first
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", ["dudo", "pacos"])
 def test_a_main_line_of_the_tablebase_needs_no_numba_no_cache_and_not_the_whole_table(rules, folder):
     script = f"""
 import sys, dudo
 from dudo._storage.rounded_policy import PackedPolicy
-del PackedPolicy.whole
+PackedPolicy.whole = None
 advisor, bids = dudo.Advisor(game := dudo.Game((5, 5), {rules!r})), []
 while len(bids) < 3:
     assert dudo.advise(game, "13356", bids).source == "solved"
@@ -117,6 +119,7 @@ def test_advice_comes_without_a_usable_cache_folder(run, folder):
     assert "Source: re-solved" in run(*LAST_BID)
 
 
+@pytest.mark.slow
 def test_whoever_asks_second_waits_for_the_first(tmp_path):
     made = []
 
@@ -214,3 +217,19 @@ def test_stdin_answers_every_line(run, monkeypatch):
     assert (replies[0]["id"], replies[0]["bid_true"]["own_dice"]) == (1, pytest.approx(5 / 9))
     assert replies[5] == {"id": "short", "error": "the hand 3 has 1 die, but seat 0 holds 2 dice"}
     assert replies[-1]["rules"] == "pacos"
+
+
+def test_stdin_learns_from_finished_rounds_by_name(run, monkeypatch):
+    question = {"hand": "13356", "bids": "4x3 5x3", "names": ["Ana", "Ben", "Me"]}
+    finished = {"bids": "4x3 call", "hands": ["13356", "12346", None], "names": ["Ana", "Ben", "Me"]}
+    unnamed, misdealt = finished | {"names": None}, finished | {"hands": ["1", None, None]}
+    lines = [question, unnamed, misdealt, question, *[finished] * 4, question, question | {"names": None}]
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(map(json.dumps, lines))))
+    first, *refused, second, _, _, _, learned, third, of_strangers = map(
+        json.loads, run("advise", "--stdin", "--players", 3, "--for-match").splitlines()
+    )
+    assert [list(reply) for reply in refused] == [["error"]] * 2
+    assert first == second == of_strangers
+    assert first["payoff"] == "match"
+    assert dudo.Style(learned["styles"]["Ben"]).calls > dudo.Style().calls + 0.04
+    assert third["against"] == [learned["styles"]["Ana"], learned["styles"]["Ben"], None]

@@ -101,6 +101,7 @@ def questions(draw):
     return game, draw(st.sampled_from(game.hands(game.to_move(history)))), history
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(questions(), st.sampled_from([0, BRIEFLY]), st.booleans())
 def test_any_legal_history_gets_sound_advice(question, seconds, forgetful):

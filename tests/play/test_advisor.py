@@ -14,8 +14,8 @@ import reference
 from dudo._advice import modelled, sources
 from dudo._advice.people import people_automaton
 from dudo._game.game import bidding_of
+from dudo._game.situation import Situation
 from dudo._opponents.style import person_at
-from dudo._play.solver import SolverPlayer
 from small_games import game_of, house_rounds, rounds
 
 DUELS = [((1, 1), 2), ((1, 1), 3), ((2, 1), 2), ((1, 2), 2), ((2, 2), 2)]
@@ -37,6 +37,7 @@ OPTIONS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", reference.PRESETS)
 @settings(max_examples=4)
 @given(data=st.data())
@@ -44,12 +45,14 @@ def test_following_the_advice_never_costs_more_than_the_worst_case(preset, data)
     check_guarantee(data.draw(rounds(DUELS, [preset])), *map(data.draw, OPTIONS))
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(house_rounds(DUELS), *OPTIONS)
 def test_nor_under_house_rules(round_, iterations, against, risk):
     check_guarantee(round_, iterations, against, risk)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [dudo.Game((1, 1)), dudo.Game((1, 1), "pacos", 4)])
 def test_playing_the_drawn_move_is_within_the_worst_case_and_playing_the_commonest_is_not(game):
     advisor = dudo.Advisor(game, seconds=0.005)
@@ -71,8 +74,9 @@ def test_playing_the_drawn_move_is_within_the_worst_case_and_playing_the_commone
     assert [draws.count(each.move) / 2000 for each in advice.moves] == pytest.approx(chances, abs=0.04)
 
 
+@pytest.mark.slow
 @BOTH
-def test_a_lean_that_costs_more_than_the_risk_is_mixed_with_the_stored_play(rules, monkeypatch):
+def test_a_counter_strategy_that_costs_more_than_the_risk_is_mixed_with_the_stored_play(rules, monkeypatch):
     monkeypatch.setattr("dudo._exploit.restricted._ODDS_PER_RISK", 1000)
     game = dudo.Game((1, 1), rules, 3)
     advisor = dudo.Advisor(game, dudo.solve(game, target=1e-4), risk=0.004, seconds=0.005)
@@ -114,30 +118,35 @@ def test_a_spot_is_solved_once_however_many_ask(monkeypatch):
 
 @pytest.mark.parametrize("game", [dudo.Game((2, 1, 2), "pacos", 4), dudo.Game((1, 2, 2), "perudo", palifico=True)])
 def test_a_table_of_people_plays_as_each_of_them_does(game):
-    styles, rng = [dudo.Style(), dudo.Style(bluffs=0.6), dudo.Style()], np.random.default_rng(0)
-    automaton = people_automaton(game, styles, 0, 0)
-    for _ in range(10):
-        node, history = 0, []
-        while "call" not in history:
-            table = person_at(game, styles[game.to_move(history)]).table(history)
-            ids = [bidding_of(game).ids[move] for move in table.moves]
-            assert np.flatnonzero(automaton.row[node] >= 0).tolist() == ids
-            held = automaton.weights[automaton.row[node, ids], : len(table.hands)]
-            assert pytest.approx(table.probabilities, abs=1e-6) == held.T
-            history.append(table.moves[choice := rng.integers(len(ids))])
-            node = history[-1].is_bid and automaton.next[node, ids[choice]]
+    people = [person_at(game, dudo.Style(bluffs=bluffs, believes=0.5)) for bluffs in (0.2, 0.6, 0.0)]
+    bidding, raises = bidding_of(game), [move for move in game.legal_moves("1x2") if move.is_bid]
+    automaton = people_automaton(Situation.after(game, "1x2"), people, [bidding.ids[move] for move in raises])
+    for history, node in [(["1x2"], 0), *((["1x2", bid], automaton.next[0, bidding.ids[bid]]) for bid in raises)]:
+        table = people[len(history)].table(history)
+        ids = [bidding.ids[move] for move in table.moves]
+        assert np.flatnonzero(automaton.row[node] >= 0).tolist() == ids
+        held = automaton.weights[automaton.row[node, ids], : len(table.hands)]
+        assert pytest.approx(table.probabilities, abs=1e-5) == held.T
 
 
-@BOTH
-def test_the_solver_player_plays_the_advisors_tables(rules):
-    game, player = dudo.Game((1, 1), rules, 3), SolverPlayer()
-    assert dudo.evaluate(game, player.advisor(game)).exploitability <= dudo.Advisor(game).worst_case < 0.0021
-    table, rng = dudo.Advisor(game).table(["1x2"]), np.random.default_rng(0)
-    for hand, row in zip(table.hands, table.probabilities, strict=True):
-        drawn = [player(game, hand, (dudo.Move(1, 2),), rng) for _ in range(200)]
-        assert [drawn.count(move) / 200 for move in table.moves] == pytest.approx(row, abs=0.12)
+def test_an_advisor_answers_at_once_when_its_counter_strategy_is_kept():
+    first, second = (dudo.Advisor(dudo.Game((1, 1)), risk=0.0123, seconds=0.005) for _ in range(2))
+    assert not second.answers_at_once
+    first.table()
+    assert second.answers_at_once
 
 
+def test_a_solution_with_locks_gives_its_own_tables_and_no_advice():
+    game = dudo.Game((1, 1), faces=3)
+    advisor = dudo.Advisor(game, dudo.solve(game, iterations=200, locks={(): "1x3"}))
+    opening = advisor.table()
+    assert opening.probabilities[:, opening.moves.index("1x3")].tolist() == [1, 1, 1]
+    assert advisor.worst_case is None
+    with pytest.raises(dudo.DudoError, match="whole round"):
+        advisor.advise("2")
+
+
+@pytest.mark.slow
 @BOTH
 def test_risk_buys_more_from_the_opponent(rules):
     game = dudo.Game((1, 1), rules, 4)
@@ -150,6 +159,7 @@ def test_risk_buys_more_from_the_opponent(rules):
     assert winnings(stored) - 1e-3 < safe < bold - 0.02
 
 
+@pytest.mark.slow
 @BOTH
 def test_a_large_duel_that_the_tablebase_lacks_is_solved_with_some_weight_on_people_and_measured_exactly(rules):
     game, reports = dudo.Game((6, 2), rules), []
@@ -157,6 +167,7 @@ def test_a_large_duel_that_the_tablebase_lacks_is_solved_with_some_weight_on_peo
     exploitability = dudo.evaluate(game, advisor.solution.strategy).exploitability
     assert advisor.worst_case == pytest.approx(exploitability + 0.0019)
     assert reports[-1].exploitability == pytest.approx(exploitability)
+    assert advisor.table().source == "solved"
     low_opening = advisor.table(["1x2"])
     assert low_opening.probabilities[:, low_opening.moves.index("call")].max() == 0
 

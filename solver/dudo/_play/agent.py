@@ -154,9 +154,9 @@ class Agent:
         if type(version := stored.get("version")) is int and version > _VERSION:
             raise DudoError(f"it is version {version}, newer than this dudo reads ({_VERSION}): upgrade it")
         try:
-            if version != _VERSION:
-                raise ValueError("no version")
             saved = {name: stored["options"][name] for name in ("against", "risk", "seconds", "for_match")}
+            if version != _VERSION or not isinstance(saved["against"], str | list | dict):
+                raise ValueError("no agent is saved so")
             agent = cls(**saved | options)
             agent.beliefs = {name: Belief.from_dict(belief) for name, belief in stored["players"].items()}
             if stored["draws"] is not None and "seed" not in options:
