@@ -4,6 +4,9 @@ Nothing here knows how the policies were made. A seat that has no node calls, so
 seat's policy is called at once, and scoring every legal move at each of its turns covers the whole game.
 """
 
+# ruff: noqa: SLF001
+# A responder sets up its own copies.
+
 from __future__ import annotations
 
 import copy
@@ -11,7 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dudo._engine.jit.compiling import as_int, kernel, routine
+from dudo._engine.jit.compiling import as_int, inlined, kernel, routine
 from dudo._engine.jit.simd import LANES, load, row_at, spread, store, total, where_above
 from dudo._engine.jit.struct import Struct, struct_at
 from dudo._engine.showdown import CALL, add_ending
@@ -29,10 +32,10 @@ from dudo._engine.workspace import (
 )
 from dudo._policy.tree import NONE, PolicyTree
 
-_ROWS_PER_DEPTH = 3
+_ROWS_PER_DEPTH = 3  # a move's value, the scale of a policy's weights, and the best value
 
 
-class _PolicyArrays(Struct):
+class PolicyArrays(Struct):
     pass
 
 
@@ -65,7 +68,7 @@ class BestResponder:
         self._tables = subgame.tables(np.float64)
         self._depth += min(len(self._tables.lock_next), len(self._tables.standing))  # and any locked turns
         self.policies, self.width = policies, self._tables.prior.shape[1]
-        self._policies = [_PolicyArrays(**policy._asdict()) for policy in policies]
+        self._policies = [PolicyArrays(**policy._asdict()) for policy in policies]
         self._start = int(self._tables.facts["state"]), int(self._tables.facts["seat"])
         self._clear_workspace()
 
@@ -84,7 +87,7 @@ class BestResponder:
     def _clear_workspace(self) -> None:
         self._workspace = Workspace(self._tables, self._depth, _ROWS_PER_DEPTH * (self._depth + 1) + 1)
         self._profile = _Profile(
-            policies=np.array([policy._address for policy in self._policies], np.int64),
+            policies=np.array([policy.address for policy in self._policies], np.int64),
             nodes=np.zeros((self._depth + 1, len(self._policies)), np.int64),
             locks=np.zeros(self._depth + 1, np.int64),
             has_node=np.zeros((self._depth + 1, len(self._tables.quantity)), np.bool_),
@@ -103,24 +106,16 @@ class BestResponder:
         self.value(seat, False, recording)
         return self._workspace.values[0].copy()
 
-    def best_values(self, seat: int, nodes: Sequence[int], reach: np.ndarray, state: int, mover: int) -> np.ndarray:
-        """`[hand]`: a best response's counterfactual values from a later history on, given each policy's node.
+    def best_values(
+        self, seat: int, nodes: Sequence[int], reach: np.ndarray, state: int, mover: int, lock: int = NONE
+    ) -> np.ndarray:
+        """`[hand]`: a best response's counterfactual values from a later history on.
 
-        `reach` is `[seat, padded hands]`. Locks play no part.
+        There each policy is at one of `nodes`, and the locks at node `lock`. `reach` is `[seat, padded hands]`.
         """
-        self._profile.nodes[0], self._profile.locks[0] = nodes, NONE
-        _start(
-            self._tables,
-            self._workspace,
-            self._profile,
-            self._policies[0],
-            _NO_RECORDING,
-            reach,
-            seat,
-            True,
-            state,
-            mover,
-        )
+        self._profile.nodes[0], self._profile.locks[0] = nodes, lock
+        arrays = self._tables, self._workspace, self._profile, self._policies[0], _NO_RECORDING
+        _start(*arrays, reach, seat, True, state, mover)
         return self._workspace.values[0].copy()
 
 
@@ -129,7 +124,7 @@ def _start(
     tables: GameTables,
     workspace: Workspace,
     profile: _Profile,
-    like: _PolicyArrays,
+    like: PolicyArrays,
     recording: Recording,
     reach: np.ndarray,
     me: int,
@@ -150,26 +145,39 @@ def _start(
     return total(value)
 
 
+@inlined
+def child_after(policy: PolicyArrays, node: int, move: int) -> int:
+    for edge in range(policy.first[node], policy.first[node + 1]) if node != NONE else range(0):
+        if policy.move[edge] == move:
+            return as_int(policy.child[edge])
+    return as_int(NONE)
+
+
 @routine
-def _advance(tables: GameTables, profile: _Profile, like: _PolicyArrays, depth: int, bid: int) -> bool:
+def scale_weights(policy: PolicyArrays, node: int, width: int, scale: np.ndarray) -> None:
+    """Fill in what turns each hand's weights at a node into probabilities."""
+    fill(scale, 0, width)
+    for row in range(policy.row[node], policy.row[node] + policy.first[node + 1] - policy.first[node]):
+        add_scaled(scale, row_at(policy.weights, row), 1.0, width)
+    for hand in range(0, width, LANES):
+        store(scale, hand, where_above(load(scale, hand), 0, 1 / load(scale, hand), 0))
+
+
+@routine
+def _advance(tables: GameTables, profile: _Profile, like: PolicyArrays, depth: int, bid: int) -> bool:
     """Move every policy on by one bid. Returns whether any of them is at another node than after the previous bid."""
     lock = profile.locks[depth]
     profile.locks[depth + 1] = NONE if lock == NONE else tables.lock_next[lock, bid]
     changed = lock != NONE
     for seat in range(tables.facts.seats):
-        policy, node, child = struct_at(like, profile.policies[seat]), profile.nodes[depth, seat], as_int(NONE)
-        if node != NONE:
-            for edge in range(policy.first[node], policy.first[node + 1]):
-                if policy.move[edge] == bid:
-                    child = as_int(policy.child[edge])
-                    break
+        child = child_after(struct_at(like, profile.policies[seat]), profile.nodes[depth, seat], bid)
         changed |= child != profile.nodes[depth + 1, seat]
         profile.nodes[depth + 1, seat] = child
     return changed
 
 
 @routine
-def _same_future(tables: GameTables, policy: _PolicyArrays, node: int, state: int, other_state: int) -> bool:
+def _same_future(tables: GameTables, policy: PolicyArrays, node: int, state: int, other_state: int) -> bool:
     """Whether it cannot matter which of two bids led to `node`: it only raises, and to the same states."""
     for edge in range(policy.first[node], policy.first[node + 1]):
         move = policy.move[edge]
@@ -179,37 +187,47 @@ def _same_future(tables: GameTables, policy: _PolicyArrays, node: int, state: in
 
 
 @routine
-def _score_endings(
+def _best_ending(tables: GameTables, workspace: Workspace, state: int, value: np.ndarray, best: np.ndarray) -> None:
+    """Raise `best` to the value of the walker's call, and of its exact."""
+    for ending in range(tables.endings[state]):
+        fill(value, 0, tables.width[workspace.job.seat])
+        add_ending(tables, workspace, state, workspace.job.seat, as_int(ending), value)
+        raise_to(best, value, tables.width[workspace.job.seat])
+
+
+@routine
+def _best_called_bid(
     tables: GameTables,
     workspace: Workspace,
     profile: _Profile,
-    state: int,
     depth: int,
+    state: int,
     value: np.ndarray,
     best: np.ndarray,
 ) -> None:
-    """Raise `best` to the value of each move that ends the round: a call, an exact, or a bid that will be called."""
+    """Raise `best` to the value of each of the walker's bids that the next seat has no node for, and so calls."""
     me, faces = workspace.job.seat, tables.facts.faces
-    width = tables.width[me]
-    for ending in range(tables.endings[state]):
-        fill(value, 0, width)
-        add_ending(tables, workspace, state, me, as_int(ending), value)
-        raise_to(best, value, width)
     for face in range(faces):
         for bid in range(face, tables.facts.bids, faces):
             if tables.next_state[state, bid] != NONE and not profile.has_node[depth, bid]:
-                fill(value, 0, width)
-                add_ending(
-                    tables,
-                    workspace,
-                    as_int(tables.next_state[state, bid]),
-                    (me + 1) % tables.facts.seats,
-                    as_int(CALL),
-                    value,
-                )
-                raise_to(best, value, width)
+                fill(value, 0, tables.width[me])
+                after = as_int(tables.next_state[state, bid])
+                add_ending(tables, workspace, after, (me + 1) % tables.facts.seats, as_int(CALL), value)
+                raise_to(best, value, tables.width[me])
                 if tables.facts.lowest_is_best:
                     break
+
+
+@inlined
+def _narrow(workspace: Workspace, before: int, after: int, weights: np.ndarray, scale: np.ndarray, width: int) -> None:
+    """Make reach `after` the part of reach `before` that plays one move."""
+    source, target = row_at(workspace.reach, before), row_at(workspace.reach, after)
+    mass = spread(target, 0)
+    for hand in range(0, width, LANES):
+        part = load(source, hand) * (load(scale, hand) * load(weights, hand))
+        store(target, hand, part)
+        mass += part
+    note_reach(workspace, after, total(mass), width // LANES)
 
 
 @routine
@@ -236,7 +254,7 @@ def _follow(
     tables: GameTables,
     workspace: Workspace,
     profile: _Profile,
-    like: _PolicyArrays,
+    like: PolicyArrays,
     recording: Recording,
     responds: bool,
     state: int,
@@ -248,28 +266,29 @@ def _follow(
     me, bids, width = workspace.job.seat, tables.facts.bids, tables.width[mover]
     following, lock = (mover + 1) % tables.facts.seats, profile.locks[depth]
     first_row = 1 + _ROWS_PER_DEPTH * depth
-    value, summed = row_at(workspace.values, first_row), row_at(workspace.values, first_row + 1)
+    value, scale = row_at(workspace.values, first_row), row_at(workspace.values, first_row + 1)
+    best = row_at(workspace.values, first_row + 2)
+    held = 0 if lock == NONE or mover != me else tables.lock_hands[lock]
 
-    if mover == me and responds and lock != NONE:
-        is_locked = False
-        for move in range(bids + 2):
-            if tables.lock_row[lock, move] != NONE:
-                is_locked, weights = True, row_at(tables.lock_weights, tables.lock_row[lock, move])
-                fill(value, 0, width)
-                if move < bids:
-                    _advance(tables, profile, like, depth, move)
-                    after = as_int(tables.next_state[state, move])
-                    _follow(tables, workspace, profile, like, recording, responds, after, following, depth + 1, value)
-                else:
-                    add_ending(tables, workspace, state, mover, move - bids, value)
-                for hand in range(0, width, LANES):
-                    store(out, hand, load(out, hand) + load(value, hand) * load(weights, hand))
-        if is_locked:
-            return
+    # The three loops call `_follow` itself, and so stay here: Numba cannot cache routines that call each other.
+    for move in range(bids + 2 if responds and held else 0):  # The responder's locked hands keep their locks.
+        if tables.lock_row[lock, move] != NONE:
+            weights = row_at(tables.lock_weights, tables.lock_row[lock, move])
+            fill(value, 0, width)
+            if move < bids:
+                _advance(tables, profile, like, depth, move)
+                after = as_int(tables.next_state[state, move])
+                _follow(tables, workspace, profile, like, recording, responds, after, following, depth + 1, value)
+            else:
+                add_ending(tables, workspace, state, mover, move - bids, value)
+            for hand in range(0, width, LANES):
+                store(out, hand, load(out, hand) + load(value, hand) * load(weights, hand))
+    if responds and held == tables.hands[me]:
+        return
 
-    if mover == me and responds:  # The responder's own policy plays no part, whether it has a node here or not.
+    if mover == me and responds:  # Its free hands make their best moves. Its own policy plays no part.
         policy, node = struct_at(like, profile.policies[following]), profile.nodes[depth, following]
-        fill(summed, -np.inf, width)
+        fill(best, -np.inf, width)
         for bid in range(bids):
             profile.has_node[depth, bid] = False
         walked = as_int(NONE)
@@ -284,47 +303,30 @@ def _follow(
                 walked = after
                 fill(value, 0, width)
                 _follow(tables, workspace, profile, like, recording, responds, after, following, depth + 1, value)
-                raise_to(summed, value, width)
-        _score_endings(tables, workspace, profile, state, depth, value, summed)
-        add_scaled(out, summed, 1.0, width)
+                raise_to(best, value, width)
+        _best_ending(tables, workspace, state, value, best)
+        _best_called_bid(tables, workspace, profile, depth, state, value, best)
+        for hand in range(0, width if held else 0, LANES):
+            store(best, hand, where_above(load(row_at(tables.lock_holds, lock), hand), 0, 0, load(best, hand)))
+        add_scaled(out, best, 1.0, width)
         return
 
+    # The mover follows its policy.
     policy, node = struct_at(like, profile.policies[mover]), profile.nodes[depth, mover]
     if node == NONE:
         add_ending(tables, workspace, state, mover, as_int(CALL), out)
         return
     start, edges = as_int(policy.first[node]), as_int(policy.first[node + 1] - policy.first[node])
-    fill(summed, 0, width)
-    for move in range(edges):
-        weights = row_at(policy.weights, policy.row[node] + move)
-        for hand in range(0, width, LANES):
-            store(summed, hand, load(summed, hand) + load(weights, hand))
-    for hand in range(0, width, LANES):
-        store(summed, hand, where_above(load(summed, hand), 0, 1 / load(summed, hand), 0))
-
+    scale_weights(policy, node, width, scale)
     before, onward = workspace.at[mover, RESTRICTED], reach_at_depth(tables, depth, RESTRICTED)
     place = _record(tables, workspace, recording, node, edges) if mover == me else NONE
-    best, plays_best = row_at(workspace.values, first_row + 2), mover == me and len(recording.place) > 0
-    for move in range(bids + 2 if plays_best and lock != NONE else 0):
-        plays_best &= tables.lock_row[lock, move] == NONE
+    plays_best = mover == me and len(recording.place) > 0 and not held
     if plays_best:
         fill(best, -np.inf, width)
-        for ending in range(tables.endings[state]):
-            fill(value, 0, width)
-            add_ending(tables, workspace, state, me, as_int(ending), value)
-            raise_to(best, value, width)
+        _best_ending(tables, workspace, state, value, best)
     for move in range(edges):
-        weights, source, target = (
-            row_at(policy.weights, policy.row[node] + move),
-            row_at(workspace.reach, before),
-            row_at(workspace.reach, onward),
-        )
-        mass = spread(target, 0)
-        for hand in range(0, width, LANES):
-            part = load(source, hand) * (load(summed, hand) * load(weights, hand))
-            store(target, hand, part)
-            mass += part
-        note_reach(workspace, onward, total(mass), width // LANES)
+        weights = row_at(policy.weights, policy.row[node] + move)
+        _narrow(workspace, before, onward, weights, scale, width)
         workspace.at[mover, RESTRICTED] = onward
         if mover != me and workspace.mass[onward] == 0:
             continue
@@ -342,7 +344,7 @@ def _follow(
             raise_to(best, value, width)
         elif mover == me:
             for hand in range(0, width, LANES):
-                store(out, hand, load(out, hand) + load(value, hand) * (load(summed, hand) * load(weights, hand)))
+                store(out, hand, load(out, hand) + load(value, hand) * (load(scale, hand) * load(weights, hand)))
     if plays_best:
         add_scaled(out, best, 1.0, width)
     workspace.at[mover, RESTRICTED] = before

@@ -55,9 +55,13 @@ class GameTables(Struct):
         lowest_is_best = all((np.diff(payoffs[seat, 0, :, seat]) >= 0).all() for seat in range(seats))
         facts = seats, game.faces, count_rows, sum(game.dice), bidding.bids, lowest_is_best, *start, model is not None
         fixed = model.automaton if model else Automaton(*(array[:0] for array in locks))
+        holds = np.zeros((len(locks.row), width.max()), dtype)
+        for node, rows in enumerate(locks.row):
+            holds[node] = locks.weights[rows[rows != NONE]].any(axis=0)
         super().__init__(
             facts=np.array(facts, _FACTS),
             dice=np.array(game.dice, np.int64),
+            hands=np.array([len(deal.hands) for deal in deals], np.int64),
             width=width,
             prior=by_seat(ranges, (), dtype),  # [seat, hand]
             matches=by_seat([deal.matches for deal in deals], (count_rows,), np.int32),  # [seat and count row, hand]
@@ -73,6 +77,8 @@ class GameTables(Struct):
             lock_next=locks.next,
             lock_row=locks.row,
             lock_weights=locks.weights.astype(dtype),
+            lock_holds=holds,  # [lock node, hand]: 1 if the hand is locked there, and 0 if it is free
+            lock_hands=holds.sum(axis=1).astype(np.int64),
             model_next=fixed.next,
             model_row=fixed.row,
             model_weights=fixed.weights.astype(dtype, copy=False),

@@ -15,7 +15,7 @@ from dudo._engine.workspace import fill
 from dudo._policy.tree import NONE
 
 ROOT = 0
-LEADS_TO_LOCK, LOCKED = 1, 2
+LEADS_TO_LOCK, LOCKED, PARTLY_LOCKED = 1, 2, 3  # the last leaves some hands free
 # The rows of a slot. With two rows the weights are the regrets. Simultaneous updates leave new weights pending.
 WEIGHTS, AVERAGE, REGRETS, PENDING = 0, 1, 2, 3
 
@@ -25,7 +25,7 @@ NODE = np.dtype(
         ("state", np.int32),  # of the bidding; a call or an exact keeps its parent's state and seat
         ("seat", np.int16),  # to move
         ("shared", np.int8),  # whether lower bids get this node's answer too, in which case it is never a call
-        ("locked", np.int8),  # 0, LEADS_TO_LOCK or LOCKED
+        ("locked", np.int8),  # 0, LEADS_TO_LOCK, LOCKED or PARTLY_LOCKED
         ("parent", np.int32),
         ("child", np.int32),
         ("sibling", np.int32),

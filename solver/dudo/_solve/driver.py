@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import math
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from dudo._policy.tree import ROW_MULTIPLE, PolicyTree, pack_each, unpack_each
 from dudo._solve.algorithm import Algorithm, is_sampled
 from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
-from dudo._solve.restarts import FIRST_CHECK, RestartSchedule
+from dudo._solve.restarts import FIRST_CHECK, RestartSchedule, age_at
 from dudo._solve.second_core import running_beside_compiler
 from dudo._solve.settling import Settling
 from dudo._solve.setup import Setup, is_swept
@@ -26,7 +27,8 @@ from dudo._solve.subgame import Subgame
 
 _SMALLEST, _SMALLEST_WALKED = Game((1, 1), "plain", 2), Game((1, 1, 1), "plain", 2)
 _SWEEPS_PER_MEASUREMENT = 20  # at least; so many iterations take about twice as long as it does
-_CHECKPOINT_SECONDS = 40.0
+_CHECKPOINT_SECONDS = 40.0  # between checkpoints: the most work that a crash loses
+_BATCH_WITH_A_MODEL = 5  # iterations. Fewer keep closer to a limit on work, and spend more time in Python.
 _REPORT_SECONDS = 4.0  # between measurements at most, unless they would take a twentieth of the time
 
 
@@ -66,6 +68,10 @@ class Driver:
         self._latest: Measurement | None = None
         self._planned = 0  # the iteration of `run`'s next measurement
 
+    @property
+    def has_restarted(self) -> bool:
+        return self.state.age != self.iterations
+
     def step(self, iterations: int) -> None:
         """Run this many iterations. Grown trees are measured only at the checks of the restart schedule."""
         while iterations:
@@ -77,6 +83,24 @@ class Driver:
             self.iterations += batch
             iterations -= batch
 
+    def train(self, limits: Limits, least: int = 0, after_batch: Callable[[], object] | None = None) -> None:
+        """`run` without measuring, and to iteration `least` whatever the limits."""
+        clock = _Clock(0.0, limits.seconds)
+        while self.iterations < least or not self._limit_met(limits, clock):
+            left = (limits.iterations or sys.maxsize) - self.iterations
+            self.step(min(left, self.state.batch()) if self.subgame.seeks_equilibrium else _BATCH_WITH_A_MODEL)
+            if after_batch:
+                after_batch()
+
+    def warm_start(self, policies: Sequence[PolicyTree]) -> None:
+        """Never return a worse strategy than this one and, if no iteration has been run yet, begin from it."""
+        dtype = self.state.trainers[0].tree.pool.dtype
+        alike = tuple(each._replace(weights=np.array(each.weights, dtype)) for each in policies)
+        self._keep_if_best(self.state.measure_policies(self.iterations, alike, None))
+        if not self.iterations:
+            self._follow(RestartSchedule(self.state.attempt_for(alike)))
+            self._seed_from_best()
+
     def measure(self) -> Measurement:
         """The present average strategy, with exact best responses to it. This changes nothing that is kept."""
         if self._latest is None:
@@ -86,7 +110,7 @@ class Driver:
     def average(self) -> Measurement:
         """`measure`, unless the trees have restarted and not yet caught up with `best`."""
         measured, best = self.measure(), self.best
-        return best if best and self.schedule.attempt and best.exploitability < measured.exploitability else measured
+        return best if best and self.has_restarted and best.exploitability < measured.exploitability else measured
 
     def exploiters(self) -> tuple[PolicyTree, ...] | None:
         """In a grown duel, the opponent that each seat's best strategy was trained against."""
@@ -156,13 +180,24 @@ class Driver:
         if meta["sparring"]:
             self._best_exploiters = unpack_each("sparring", PolicyTree, seats, arrays)
         if trees:
-            self._follow(RestartSchedule(**meta["steering"]))
+            self._follow(RestartSchedule(**meta["steering"] | {"attempt": self.state.attempt_of(meta)}))
             self.state.restore(meta, arrays)
 
     def _check(self) -> None:
-        measured = self._keep_if_best()
+        measured, attempt = self._keep_if_best(self.measure()), self.schedule.attempt
         self._follow(self.schedule.after_check(measured / self.subgame.payoff_scale, self.state.may_restart))
-        self.state.explore_openings(self.schedule.least_lag)
+        if self.state.is_duel and self.schedule.attempt > attempt:  # More seats restart to leave a local minimum.
+            self._seed_from_best()
+        else:
+            self.state.explore_openings(self.schedule.least_lag)
+
+    def _seed_from_best(self) -> None:
+        assert self.best is not None
+        exploitability = self.best.exploitability / self.subgame.payoff_scale
+        age = age_at(exploitability, self.setup.complete)
+        self._follow(RestartSchedule(self.schedule.attempt, next_check=2 * age, lowest=exploitability))
+        self.state.seed(self.best.policies, age)
+        self._latest = None
 
     def _follow(self, schedule: RestartSchedule) -> None:
         self.schedule = schedule
@@ -172,16 +207,21 @@ class Driver:
         age = self.state.age
         return (self.schedule.next_check - age) or age if self._checks else math.inf
 
-    def _keep_if_best(self) -> float:
-        measured = self.measure()
-        if self.best is None or measured.exploitability < self.best.exploitability:
-            self.best, self._best_exploiters = measured, None
-            if self.iterations >= 4 * FIRST_CHECK:  # No restart comes sooner, so until then the trees still have them.
-                self._best_exploiters = self.state.exploiters()
+    def _keep_if_best(self, measured: Measurement) -> float:
+        """Returns the exploitability that was measured."""
+        if self.best and self.state.is_duel:
+            self.best, is_new = self.best.with_better_seats(measured, self.subgame.payoff_sum)
+        elif not self.best or measured.exploitability < self.best.exploitability:
+            self.best, is_new = measured, [True, True]
+        else:
+            return measured.exploitability
+        if any(is_new) and self.iterations >= 4 * FIRST_CHECK:  # Until then no restart comes, so the trees have them.
+            new, old = self.state.exploiters(), self._best_exploiters
+            self._best_exploiters = new and tuple((new if is_new[seat] or not old else old)[seat] for seat in range(2))
         return measured.exploitability
 
     def _add_to_curve(self, clock: _Clock, last_iterate: bool) -> None:
-        began, exploitability = clock.now(), self._keep_if_best()
+        began, exploitability = clock.now(), self._keep_if_best(self.measure())
         if last_iterate:
             current = self.state.measure(self.iterations, current=True).exploitability
             self.last_iterate.append((self.iterations, clock.now(), current))

@@ -1,8 +1,11 @@
 """Choosing a grown tree's constants from the game, and changing them when the exploitability stops falling.
 
 The trees measure themselves each time their iterations double. After a slow doubling they explore more. After two
-that gained next to nothing they start again: with fewer low bids while there are any and, with three or more seats,
-where the descent can end in a local minimum, with another balance between the two things that a seat wants.
+that gained next to nothing they start again. A duel then goes on from its best strategy, with fewer low bids. With
+three or more seats the descent can end in a local minimum, so it starts from nothing, with another balance between
+the two things that a seat wants.
+
+`Thresholds` says what each field trades. The values are the fastest that a search found on a range of games.
 """
 
 from __future__ import annotations
@@ -11,11 +14,13 @@ import math
 from dataclasses import asdict, dataclass, replace
 
 from dudo._engine.growth.thresholds import Thresholds
+from dudo._game.game import Game, bidding_of
 from dudo._solve.setup import share_of_few_bids, smallness
 from dudo._solve.subgame import Subgame
 
-FIRST_CHECK = 200
+FIRST_CHECK = 200  # iterations; a younger tree's exploitability says little about its progress
 
+# A duel of 36 bids, as with three dice each.
 _FOR_TWO = Thresholds(
     every=15,
     gain=2e-5,
@@ -29,6 +34,8 @@ _FOR_TWO = Thresholds(
     retry=0.15,
     easing_in=0.1,
 )
+# With more bids, missing moves cost more than missing iterations do, so the tree grows faster.
+_FOR_MOST_BIDS, _MORE_BIDS, _MOST_BIDS = replace(_FOR_TWO, every=20, power=2.05), 36, 60
 # A small tree can afford to explore more and to drop less.
 _FOR_FEW_BIDS = Thresholds(
     every=14,
@@ -43,6 +50,7 @@ _FOR_FEW_BIDS = Thresholds(
     retry=0.2,
     easing_in=0.02,
 )
+# Three or more seats. Play seldom comes back to a seat, so a shallow tree does.
 _FOR_MORE = Thresholds(
     every=10,
     gain=3.5e-4,  # for each other seat
@@ -71,14 +79,19 @@ _FOR_HERO = Thresholds(
     edge=0.15,
     optimism=1.0,
 )
+# Among models, a tree grows only where the models' play goes.
 _AMONG_MODELS = replace(_FOR_HERO, gain=math.inf, tremble=0.05, power=0.0, least_chance=4e-3, edge=0.0)
-_HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of other seats
-_MOST_TREMBLE = 0.3
-_NUDGE = 4.0
+_LEAST_OPTIMISM = 0.4  # in a coarse hero's tree; less would hide good moves, and more would add poor ones
+
+_HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of other seats; each finds other minima
+_NUDGE, _MOST_TREMBLE = 4.0, 0.3  # A slow doubling multiplies the exploring by this, which finds moves and costs time.
 _SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
-_SMALL_LAG, _LARGE_LAG = 0.05, 0.25
+_SMALL_LAG, _LARGE_LAG = 0.05, 0.25  # for `least_lag`; a smaller one takes up more openings, each with a large subtree
 _OPENINGS_MATTER = 4e-3  # a rougher strategy gains more from the openings that it has than from a small lag
 _GOOD_ENOUGH = 1e-5  # to keep the trees for good; float32 would stall them soon after anyway
+# A grown and a complete tree take about this over the exploitability, in iterations, to come to a strategy. Seeding
+# a tree as older keeps it closer to the strategy, and makes it slower to improve.
+_AGE_BY_EXPLOITABILITY, _OLDEST_SEED = (1.5, 0.2), 4000
 
 
 @dataclass
@@ -96,13 +109,13 @@ class RestartSchedule:
             return _SMALL_LAG
         return _LARGE_LAG if self.next_check > 2 * FIRST_CHECK else math.inf
 
-    def thresholds(self, subgame: Subgame) -> Thresholds:
+    def thresholds(self, subgame: Subgame, coarseness: float = 1.0) -> Thresholds:
         game = subgame.game
         if not subgame.seeks_equilibrium:
-            return _AMONG_MODELS if subgame.hero is None else _for_hero(subgame.coarseness)
+            return _AMONG_MODELS if subgame.hero is None else _for_hero(coarseness)
         small, boost = smallness(game), _NUDGE**self.nudges
         if game.seats == 2:
-            usual = _between(_FOR_TWO, _FOR_FEW_BIDS, share_of_few_bids(game))
+            usual = _for_duel(game)
             return replace(usual, tremble=min(usual.tremble * boost**0.5, _MOST_TREMBLE))
         others = game.seats - 1
         return replace(
@@ -124,6 +137,18 @@ class RestartSchedule:
         return RestartSchedule(self.attempt, self.nudges + (left > _SLOW), stalls, 2 * self.next_check, lowest)
 
 
+def age_at(exploitability: float, complete: bool) -> int:
+    """The iterations that a tree counts as having had, when it is seeded with a strategy this exploitable."""
+    return math.ceil(min(_AGE_BY_EXPLOITABILITY[complete] / max(exploitability, _GOOD_ENOUGH), _OLDEST_SEED))
+
+
+def _for_duel(game: Game) -> Thresholds:
+    share = min(max((bidding_of(game).bids - _MORE_BIDS) / (_MOST_BIDS - _MORE_BIDS), 0.0), 1.0)
+    if share:
+        return _between(_FOR_TWO, _FOR_MOST_BIDS, share)
+    return _between(_FOR_TWO, _FOR_FEW_BIDS, share_of_few_bids(game))
+
+
 def _between(first: Thresholds, second: Thresholds, share: float) -> Thresholds:
     """Each constant, this share of the way from `first` to `second` on a log scale."""
     changes = {}
@@ -136,4 +161,5 @@ def _between(first: Thresholds, second: Thresholds, share: float) -> Thresholds:
 
 def _for_hero(coarseness: float) -> Thresholds:
     gain, least_chance = _FOR_HERO.gain * coarseness, _FOR_HERO.least_chance * coarseness**0.6
-    return replace(_FOR_HERO, gain=gain, least_chance=least_chance, optimism=min(max(1 / coarseness, 0.4), 1.0))
+    optimism = min(max(1 / coarseness, _LEAST_OPTIMISM), 1.0)
+    return replace(_FOR_HERO, gain=gain, least_chance=least_chance, optimism=optimism)

@@ -16,7 +16,7 @@ _YOUNGEST = 100  # iterations
 _LAST_SHARE = 0.35  # of a limit in seconds
 # Multiples of the iterations at which it begins: the target must be in sight by the first, it gives up at the second,
 # and it may begin again at the third.
-_IN_SIGHT, _GIVE_UP, _AGAIN = 1.35, 1.6, 2.0
+_IN_SIGHT, _GIVE_UP, _AGAIN = 1.7, 1.7, 2.0
 
 
 class Settling:

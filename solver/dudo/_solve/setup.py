@@ -48,6 +48,8 @@ class Setup:
     horizon: int = USUAL_HORIZON  # the iterations over which a named algorithm's constants change
     seed: int = 0
     rough: bool = False  # whether the tree is complete only because that is the quickest way to a loose target
+    first_moves: tuple[int, ...] = ()  # ids that a grown tree holds from the start, besides each face's lowest bid
+    coarseness: float = 1.0  # with a hero, how many times the usual gain a move must promise to join the tree
 
     @property
     def rows(self) -> int:

@@ -14,19 +14,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dudo._errors import DudoError
-from dudo._game.game import Game
+from dudo._game.game import Game, as_game
+from dudo._game.identity import round_key
 from dudo._game.notation import History
-from dudo._policy.solution import Solution
-from dudo._policy.subgame_strategy import Givens
+from dudo._policy.solution import Solution, require_whole_round
+from dudo._policy.strategy import Strategy, trees_of
+from dudo._policy.subgame_strategy import Givens, SubgameStrategy
 from dudo._solve.algorithm import Algorithm
 from dudo._solve.exact.limits import cfr_limits, check_exact, exact_limits
 from dudo._solve.givens import check_givens, subgame_to_solve
 from dudo._solve.interrupts import Interrupt
-from dudo._solve.limits import check_limits
+from dudo._solve.limits import check_limits, check_memory
 from dudo._solve.progress import progress_callback
 from dudo._solve.setup import choose_setup, default_setups, swept_if_sooner
 from dudo._storage.atomic import check_writable
+from dudo._storage.finding import is_archive, saved_file
 from dudo._storage.folder import only_run
+from dudo._storage.loading import LoadedStrategy, load_solution, load_strategy
 
 
 def solve(
@@ -47,6 +51,7 @@ def solve(
     seed: int = 0,
     progress: bool | Callable[[Any], object] | None = False,
     resume: str | os.PathLike[str] | None = None,
+    warm_start: Solution | LoadedStrategy | Strategy | str | os.PathLike[str] | None = None,
     exact: bool = False,
 ) -> Solution:
     """Run CFR until the first limit is met, and return the best strategy that was measured.
@@ -72,15 +77,19 @@ def solve(
         progress: True for a progress bar, or a function. After each measurement it gets an object with the
             `iterations` and `seconds` so far and the best `exploitability` and `bounds`.
         resume: A checkpoint file. It is continued if it exists, and written as the solve goes.
+        warm_start: A solution or strategy of the same round, or its file, to begin from. The result is never more
+            exploitable than it. With a checkpoint to resume, that goes on instead, and the promise still holds.
         exact: For two players in a small game: go on from CFR to an equilibrium in fractions, and prove its
             `exact_value`. `seconds` covers both stages, and is 600 unless it or `iterations` is given.
     """
     if not isinstance(exact, bool | np.bool_):
         raise DudoError(f"exact must be True or False, not {exact!r}")
+    game = as_game(game)
+    givens = check_givens(game, start, ranges, locks)
     return (_solve_exactly if exact else solve_round)(
         game, target=target, seconds=seconds, iterations=iterations, algorithm=algorithm, tree=tree,
         measure_at=measure_at, memory=memory, threads=threads, progress=progress, resume=resume,
-        last_iterate=last_iterate, seed=seed, givens=check_givens(game, start, ranges, locks),
+        last_iterate=last_iterate, seed=seed, givens=givens, warm_start=_check_warm_start(game, warm_start, givens),
     )  # fmt: skip
 
 
@@ -89,6 +98,7 @@ def solve_round(
     *,
     payoffs: np.ndarray | None = None,
     givens: Givens | None = None,
+    warm_start: Strategy | None = None,
     work: float | None = None,
     target: float | None = None,
     seconds: float | None = None,
@@ -123,6 +133,8 @@ def solve_round(
             if work is None and method.get("algorithm") is None and method.get("tree", "auto") == "auto":
                 setup = swept_if_sooner(subgame, setup, limits.target)
             driver = warmed_driver(subgame, setup)
+        if warm_start:
+            driver.warm_start(trees_of(warm_start))
         stopped = driver.run(limits, report, functools.partial(save_checkpoint, checkpoint) if checkpoint else None)
     with Interrupt() as interrupt:
         solution = solution_of(driver, limits, stopped, givens)
@@ -141,6 +153,27 @@ def _solve_exactly(
         with Interrupt(held=False):
             from dudo._solve.exact.finish import finish_exactly
         return finish_exactly(start, limits, report)
+
+
+def _check_warm_start(game: Game, source: Any, givens: Givens | None) -> Strategy | None:
+    if source is None:
+        return None
+    if givens:
+        raise DudoError("a warm start is for a whole round: leave out start, ranges and locks, or leave it out")
+    if isinstance(source, str | os.PathLike):
+        path = saved_file(source)
+        source = load_solution(path, check_memory(None)) if is_archive(path) else load_strategy(path, game)
+    if isinstance(source, Solution):
+        require_whole_round(source, "a warm start")
+    strategy = source.strategy if isinstance(source, Solution | LoadedStrategy) else source
+    if not isinstance(strategy, Strategy) or isinstance(strategy, SubgameStrategy):
+        raise DudoError(f"a warm start is the solution or strategy of one whole round, not a {type(source).__name__}")
+    if round_key(strategy.game) != round_key(game):
+        differs = next(
+            (name for name in ("dice", "faces") if getattr(strategy.game, name) != getattr(game, name)), "rules"
+        )
+        raise DudoError(f"the warm start has other {differs}: it is for {strategy.game!r}, not {game!r}")
+    return strategy
 
 
 def _checkpoint_path(resume: Any) -> Path | None:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from dudo._game.game import Game
+from dudo._game.game import Game, as_game
 from dudo._game.notation import History
+from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
 from dudo._policy.subgame_strategy import Givens, from_opening, strategy_of
 from dudo._policy.tree import PolicyTree
 from dudo._solve.algorithm import Algorithm
 from dudo._solve.givens import check_givens, subgame_to_solve
 from dudo._solve.interrupts import Interrupt
-from dudo._solve.limits import check_count
+from dudo._solve.limits import Limits, check_count
 from dudo._solve.setup import Setup, choose_setup
 
 
@@ -38,6 +40,7 @@ class Solver:
         threads: int | None = None,
         seed: int = 0,
     ) -> None:
+        game = as_game(game)
         givens = check_givens(game, start, ranges, locks)
         subgame = subgame_to_solve(game, None, givens)
         turn = subgame.state, subgame.seat
@@ -71,10 +74,20 @@ class Solver:
         """Run more iterations. After Ctrl-C the solver is still whole, and can go on."""
         goal = self.iterations + check_count("iterations", iterations, least=0)
         with Interrupt() as interrupt:
-            while self.iterations < goal and not interrupt.pressed:
-                self._driver.step(min(goal - self.iterations, self._driver.state.batch()))
-        if interrupt.pressed:
-            raise KeyboardInterrupt
+
+            def stop_if_pressed() -> None:
+                if interrupt.pressed:
+                    raise KeyboardInterrupt
+
+            self._driver.train(Limits(iterations=goal), after_batch=stop_if_pressed)
+
+    def solution(self) -> Solution:
+        """The best strategy that has been measured, the present average included, as `solve` would return it."""
+        from dudo._solve.result import solution_of
+
+        driver = copy.copy(self._driver)  # Measuring must not change what `average` gives later.
+        driver.curve, limits = list(driver.curve), Limits(iterations=self.iterations)
+        return solution_of(driver, limits, driver.run(limits), self._givens)
 
     @property
     def average(self) -> Strategy:
@@ -83,7 +96,7 @@ class Solver:
         Once a grown tree has restarted, it is the best earlier average for as long as that is less exploitable.
         """
         driver = self._driver
-        return self._strategy(driver.average().policies if driver.schedule.attempt else driver.state.policies())
+        return self._strategy(driver.average().policies if driver.has_restarted else driver.state.policies())
 
     @property
     def average_iteration(self) -> int:

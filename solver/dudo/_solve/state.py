@@ -23,12 +23,13 @@ from dudo._engine.cfr.sampling import Sample, run_sampled
 from dudo._engine.cfr.sweep import Sweep
 from dudo._engine.cfr.trainer import Trainer
 from dudo._engine.cfr.user_update import compile_update
-from dudo._engine.growth.low_bids import low_bid_levels, low_bid_tables
+from dudo._engine.growth.low_bids import coarser_low_bids, low_bid_levels, low_bid_tables
 from dudo._engine.growth.openings import lagging_openings
 from dudo._engine.jit.simd import LANES
 from dudo._engine.tree import AVERAGE, NODE, SETTINGS, WEIGHTS, Tree
 from dudo._engine.workspace import EXPLOITER, RESTRICTED
 from dudo._errors import DudoError
+from dudo._game.game import bidding_of
 from dudo._policy.tree import PolicyTree
 from dudo._solve.algorithm import constants_at, functions_in, is_sampled
 from dudo._solve.restarts import RestartSchedule
@@ -57,6 +58,22 @@ class Measurement:
     exploitability: float
     depth: int | None = None  # that no policy exceeds, where it is known
 
+    def with_better_seats(self, later: Measurement, payoff_sum: float) -> tuple[Measurement, list[bool]]:
+        """Each seat's less exploitable policy in a duel, and by seat whether that is the later one.
+
+        What a best response gets against one seat does not depend on the other's policy.
+        """
+        is_later = [later.responses[1 - seat] < self.responses[1 - seat] for seat in range(2)]
+        first, second = (later if each else self for each in is_later)
+        responses = second.responses[0], first.responses[1]
+        return Measurement(
+            max(first.iterations, second.iterations),
+            (first.policies[0], second.policies[1]),
+            responses,
+            max(sum(responses) - payoff_sum, 0.0) / 2,
+            first.depth and second.depth and max(first.depth, second.depth),
+        ), is_later
+
 
 class SolverState:
     def __init__(self, subgame: Subgame, setup: Setup, schedule: RestartSchedule) -> None:
@@ -69,7 +86,8 @@ class SolverState:
         trained = subgame if setup.complete else subgame.standardised()
         self._tables, self._caps = trained.tables(np.float64 if setup.complete else np.float32), trained.caps
         exact_bids = setup.complete or self._selfish or subgame.locks
-        self._low_bid_levels = low_bid_levels(subgame.game)[-1 if exact_bids else 0 :]
+        self._coarser = coarser_low_bids(subgame.game) if self.is_duel and not exact_bids else []
+        self._low_bid_levels = self._coarser + low_bid_levels(subgame.game)[-1 if exact_bids else 0 :]
         update = setup.algorithm.update
         self._user_update = update and compile_update(update, self._tables.prior.dtype)
         self._varying = VaryingConstants(setup) if functions_in(setup.algorithm) else None
@@ -115,7 +133,7 @@ class SolverState:
 
     def follow(self, schedule: RestartSchedule) -> None:
         """Grow by the schedule's thresholds from now on, and start with new trees if it is at a new attempt."""
-        thresholds = None if self.setup.complete else schedule.thresholds(self.subgame)
+        thresholds = None if self.setup.complete else schedule.thresholds(self.subgame, self.setup.coarseness)
         if schedule.attempt == self._attempt:
             for trainer in self.trainers:
                 trainer.steer(thresholds)
@@ -133,9 +151,37 @@ class SolverState:
         for plays in strategies:
             tree = Tree(self._tables, self._settings(), np.array(plays), low_bids, room)
             self.trainers.append(Trainer(self._tables, tree, thresholds, memory, paired=self.is_duel))
-            self.trainers[-1].plant(self.subgame.first_moves)
+            self.trainers[-1].plant(self.setup.first_moves)
         if self._caps is not None and self.subgame.hero is not None:
             self.trainers[0].gadget = Gadget(self._tables, 1 - self.subgame.hero, self._caps)
+
+    def seed(self, policies: Sequence[PolicyTree], age: int) -> None:
+        """Start new trees from these policies, as if they had had `age` iterations."""
+        for trainer in self.trainers:
+            trainer.seed(policies, age)
+
+    def attempt_for(self, policies: Sequence[PolicyTree]) -> int:
+        """In a duel, the first attempt whose low bids share an answer only where they do in these policies."""
+        game, answers = self.subgame.game, policies[1]
+        if not self.is_duel:
+            return 0
+        states, standing = bidding_of(game).next_state[0], bidding_of(game).standing
+        return next(
+            attempt
+            for attempt, stand_in in enumerate(low_bid_tables(game, low)[1] for low in self._low_bid_levels)
+            if all(
+                answers.locate([bid]) == answers.locate([standing[stand_in[states[bid]]]])
+                for bid in answers.moves_at(0)
+            )
+        )
+
+    def attempt_of(self, meta: dict[str, Any]) -> int:
+        """A snapshot's attempt. Before tree format 3, no duel began with the coarser low bids."""
+        return int(meta["steering"]["attempt"]) + len(self._coarser) * (meta.get("tree_format", 1) < 3)
+
+    def set_range(self, seat: int, free: np.ndarray, modelled: np.ndarray) -> None:
+        """From now on, the seat starts with these weights `[hand]`, as a learner and as its model."""
+        self._tables.prior[seat, : len(free)], self._tables.model_range[seat, : len(free)] = free, modelled
 
     def settle(self, settling: bool) -> None:
         for trainer in self.trainers:
@@ -219,13 +265,15 @@ class SolverState:
         )
 
     def measure(self, iterations: int, current: bool = False) -> Measurement:
-        policies, depth = self.policies(current), self.depth
+        return self.measure_policies(iterations, self.policies(current), self.depth)
+
+    def measure_policies(self, iterations: int, policies: tuple[PolicyTree, ...], depth: int | None) -> Measurement:
         first = BestResponder(self.subgame, policies, depth)
         threaded = self._threads(_MEASURING_THREADS_FROM)
         responders = [first.twin() if seat and threaded else first for seat in range(len(policies))]
         responses = self._each([functools.partial(each.value, seat, True) for seat, each in enumerate(responders)])
         nash_conv = sum(responses) - self.subgame.payoff_sum
-        return Measurement(iterations, policies, responses, max(nash_conv, 0.0) / len(policies), depth)
+        return Measurement(iterations, policies, responses, max(nash_conv, 0.0) / len(policies), first.depth)
 
     def snapshot(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         trees, arrays = [trainer.tree for trainer in self.trainers], {}
@@ -234,7 +282,7 @@ class SolverState:
             arrays |= {f"tree{number}_row{index}": row for index, row in enumerate(tree.filled)}
             arrays[f"tree{number}_slots"], arrays[f"tree{number}_openings"] = tree.slots, tree.opening_tremble
         return {
-            "tree_format": 2,
+            "tree_format": 3,
             "work": self.work,
             "used": [tree.used.item() for tree in trees],
             "memory": self.setup.memory,

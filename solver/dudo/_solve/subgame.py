@@ -32,8 +32,6 @@ class Subgame:
             against the sum of both.
         hero: Of two seats, the only one whose strategy is wanted. The other is free, and plays to beat it.
         caps: With a `hero`, `[hand]`: the counterfactual value that each opposing hand should not exceed.
-        first_moves: The ids of moves that a grown tree holds from the start, besides the lowest bid on each face.
-        coarseness: With a `hero`, how many times the usual gain a move must promise, to join a grown tree.
     """
 
     game: Game
@@ -45,8 +43,6 @@ class Subgame:
     model: Model | None = None
     hero: int | None = None
     caps: np.ndarray | None = None
-    first_moves: tuple[int, ...] = ()
-    coarseness: float = 1.0
     _tables: dict[Any, GameTables] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -98,19 +94,21 @@ class Subgame:
         if not changes and self.payoffs is None and self.ranges is None and self.caps is None:
             return _whole_round(self.game, dtype)
         if dtype not in self._tables:
-            self._tables[dtype] = self._build_tables(dtype)
+            self._tables[dtype] = _build_tables(self, dtype)
         return self._tables[dtype]
 
     def _centred(self) -> np.ndarray:
         return self.payoff_table - self.payoff_table[:, 0].mean(axis=(0, 1))
 
-    def _build_tables(self, dtype: Any) -> GameTables:
-        from dudo._engine.tables import GameTables
 
-        ranges, locks = [self.range_of(seat) for seat in range(self.game.seats)], lock_automaton(self.game, self.locks)
-        return GameTables(self.game, dtype, self.payoff_table, ranges, (self.state, self.seat), locks, self.model)
+def _build_tables(subgame: Subgame, dtype: Any) -> GameTables:
+    from dudo._engine.tables import GameTables
+
+    game, start = subgame.game, (subgame.state, subgame.seat)
+    ranges, locks = [subgame.range_of(seat) for seat in range(game.seats)], lock_automaton(game, subgame.locks)
+    return GameTables(game, dtype, subgame.payoff_table, ranges, start, locks, subgame.model)
 
 
 @functools.lru_cache(maxsize=16)
 def _whole_round(game: Game, dtype: Any) -> GameTables:
-    return Subgame(game)._build_tables(dtype)
+    return _build_tables(Subgame(game), dtype)

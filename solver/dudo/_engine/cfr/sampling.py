@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from dudo._engine.growth.locks import restore_locked_hands
 from dudo._engine.jit.compiling import as_int, inlined, kernel, routine
 from dudo._engine.jit.simd import LANES
 from dudo._engine.jit.struct import Struct
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import AVERAGE, LOCKED, ROOT, WEIGHTS, Tree
+from dudo._engine.tree import AVERAGE, LOCKED, PARTLY_LOCKED, ROOT, WEIGHTS, Tree
 from dudo._engine.workspace import RESTRICTED
 from dudo._policy.tree import NONE
 
@@ -109,4 +110,6 @@ def _traverse(tables: GameTables, tree: Tree, sample: Sample, me: int, node: int
         tree.pool[WEIGHTS, _place(tree, sample, seat, child)] += sample.values[free + move] - mean
         tree.pool[AVERAGE, _place(tree, sample, seat, child)] += _TRACE
         child = as_int(tree.nodes[child].sibling)
+    if tree.nodes[node].locked == PARTLY_LOCKED:
+        restore_locked_hands(tables, tree, node, as_int(RESTRICTED))
     return mean

@@ -16,6 +16,7 @@ from dudo._engine.cfr.walk import WORK_PER_NODE
 from dudo._engine.growth.candidates import DROP, LOWEST_ON_FACE, SPARE_ROWS
 from dudo._engine.growth.expand import complete, expand, most_added_by_a_candidate, prune
 from dudo._engine.growth.locks import plant_locks
+from dudo._engine.growth.seeding import seed_tree
 from dudo._engine.growth.thresholds import Thresholds
 from dudo._engine.jit.simd import LANES
 from dudo._engine.tables import GameTables
@@ -24,10 +25,12 @@ from dudo._engine.workspace import RESTRICTED, Workspace, count_reaches
 from dudo._policy.tree import NONE, PolicyTree
 
 _REPACK_FROM = 8_000  # vectors; a smaller tree is in the processor's cache anyway
-_REPACK_AT = 1.15
+_REPACK_AT = 1.15  # growth since the last repacking; more spares copying, and slows the walks
 _CROWDED = 0.9  # the share of the budget from which moves must do more to earn their place
-_PRESSURE_STEP = 1.05
-_LEAST_QUOTA = 60
+_PRESSURE_STEP = 1.05  # for each expansion pass; more reacts sooner, and overshoots
+_LEAST_QUOTA = 60  # new restricted moves that even the smallest tree may get in one expansion pass
+_SEEDED_PER_EDGE = 16  # a bound on the moves that a policy's edge brings: copies of a shared answer, and replies
+_EXPLOITER_FIRST = 10  # walks of a seeded duel's exploiter alone
 _SPLIT_FROM = 100_000  # the work of a walk; threads do not pay for a smaller one, or for six times that in a duel
 _PARTS, _PART_SIZE = (8, 128), 1_000_000  # the largest task is one such part of the tree
 
@@ -79,6 +82,25 @@ class Trainer:
             tree.resize(len(tree.nodes) + nodes, tree.room[1] + vectors)
             plant_locks(tables, tree)
         self.fit_workspaces(1)
+
+    def seed(self, policies: Sequence[PolicyTree], age: int) -> None:
+        """Make a tree that has just been planted hold these policies, as if `age` iterations had led to them."""
+        tree, (spare_nodes, spare_vectors) = self.tree, self._headroom
+        tree.used["iteration"] = age - 1
+        if self._thresholds:  # Room that is never written takes no memory.
+            slots = sum(len(policy.move) for policy in policies) * _SEEDED_PER_EDGE
+            vectors = min(
+                slots * int(self.tables.width.max()) // LANES, self._memory // tree.pool[:, :LANES].nbytes // 2
+            )
+            tree.resize(len(tree.nodes) + min(slots, vectors) + spare_nodes, tree.room[1] + vectors + spare_vectors)
+        nodes, vectors = tree.room
+        seed_tree(self.tables, tree, policies, (nodes - spare_nodes, vectors - spare_vectors))
+        self.fit_workspaces(1)
+        if self._paired:  # The strategies say nothing of the exploiter's play after its deviations, so it learns first.
+            self.repack()
+            exploiter = int(np.flatnonzero(tree.plays.ravel() * np.array([0, 1, 0, 1]))[0])
+            for _ in range(_EXPLOITER_FIRST):
+                run(self.tables, tree, self._workspaces[0], self._tasks, ALONE, 1, False, exploiter, exploiter + 1)
 
     def explore_openings(self, tremble: np.ndarray) -> None:
         """Hold each first move that has a `tremble[move]`, and grow as if it were played that much more often."""

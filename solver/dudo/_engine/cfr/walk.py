@@ -10,12 +10,13 @@ import numpy as np
 from dudo._engine.cfr.regret_matching import expect, narrow_reach, normalise, update_regrets
 from dudo._engine.cfr.tasks import JOIN, SMALLEST_TASK, SPLIT, WHOLE, Tasks, post_task
 from dudo._engine.growth.candidates import review, review_call, review_model
+from dudo._engine.growth.locks import restore_locked_hands
 from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, prefetch, row_at
 from dudo._engine.model import follow_model, model_node_after, tally_leaf, tally_raises_off_tree
 from dudo._engine.showdown import others_reach, pay_out, tally_ending, weigh_worlds
 from dudo._engine.tables import GameTables
-from dudo._engine.tree import AVERAGE, LOCKED, ROOT, WEIGHTS, Tree, is_complete, slot_row
+from dudo._engine.tree import AVERAGE, LOCKED, PARTLY_LOCKED, ROOT, WEIGHTS, Tree, is_complete, slot_row
 from dudo._engine.workspace import (
     EXPLOITER,
     LEARNED,
@@ -61,26 +62,20 @@ def walk(
             return
     job.work += width + WORK_PER_NODE
 
-    row = AVERAGE if _expands(tree, workspace) else WEIGHTS
+    # The two loops call `walk` itself, and so stay here: Numba cannot cache routines that call each other.
     child, model_node = as_int(here.child), job.model_node
     if mover == me:
         kind, own, first, moves, tally = job.kind, workspace.at[me, job.kind], free + 3, as_int(0), job.tally
         if own != NOWHERE:
-            normalise(tree, workspace, node, kind, row, every_hand(workspace, width), free)
+            normalise(tree, workspace, node, kind, _played_row(tree, workspace), every_hand(workspace, width), free)
         # A complete tree is also walked where the other seats never come, for the average. All values there are zero.
         is_met = not is_complete(tree) or others_reach(tables, workspace, me) > 0
         job.tally += 1
         while child != NONE:
-            slot = as_int(tree.nodes[child].slot[kind])
-            if slot != NONE:
-                if own != NOWHERE:
-                    _follow_own_move(tables, tree, workspace, child, own, moves, depth, free)
+            if tree.nodes[child].slot[kind] != NONE:
+                _begin_own_move(tables, tree, workspace, child, own, moves, depth, free)
                 value, goes_on = row_at(workspace.values, first + moves), tree.nodes[child].child != NONE
-                workspace.places[first + moves] = slot * LANES
-                workspace.paces[first + moves] = _pace(tree, child) if moves and kind == RESTRICTED else 1.0
                 moves += 1
-                for line in range(0, 0 if is_complete(tree) else width, 2 * LANES):  # for `expect`
-                    prefetch(slot_row(tree, slot, row), line)
                 job.model_node = model_node_after(tables, model_node, tree.nodes[child].move)
                 if goes_on:
                     fill(value, 0, width)
@@ -92,75 +87,31 @@ def walk(
                     pay_out(tables, workspace, tally + 1, value, goes_on)
             child = as_int(tree.nodes[child].sibling)
         workspace.at[me, kind], job.model_node, job.tally = own, model_node, tally
-        if moves == 0:
-            _end(tables, tree, workspace, node, free, out)
-        elif job.phase == SPLIT:
-            pass
-        elif _expands(tree, workspace) and here.locked != LOCKED:
-            review(tables, tree, workspace, node, free, moves)
-            add_scaled(out, row_at(workspace.values, first - 1), 1.0, width)
-        else:
-            expect(tree, workspace, row, first, moves, width, out)
-            if here.locked != LOCKED and (is_met or tree.settings.changes_unreached):
-                update_regrets(tree, workspace, first, moves, width)
+        _decide(tables, tree, workspace, node, free, moves, is_met, out)
         return
 
-    whole, exploiter = workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER]
-    restricted, modelled, off_tree = whole, as_int(NOWHERE), 0.0
+    # Another seat moves. Its reach has a part for its restricted strategy, and one for its exploiter, which deviates.
+    whole, deviating = workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER]
+    learned, modelled, off_tree = whole, as_int(NOWHERE), 0.0
     if tables.facts.modelled:
-        restricted, modelled = workspace.parts[mover, LEARNED], workspace.parts[mover, MODELLED]
+        learned, modelled = workspace.parts[mover, LEARNED], workspace.parts[mover, MODELLED]
         off_tree += workspace.mass[modelled]
-    if is_complete(tree):
-        restricted_weight, exploiter_weight = others_reach(tables, workspace, mover), 0.0
-    else:
-        restricted_weight, exploiter_weight = weigh_worlds(tables, workspace, mover)
-    restricted_moves = exploiter_moves = as_int(NONE)
-    if restricted != NOWHERE:
-        restricted_moves = normalise(tree, workspace, node, as_int(RESTRICTED), row, restricted, free)
-    if not is_complete(tree) and exploiter != NOWHERE and exploiter_weight > 0:
-        exploiter_moves = normalise(tree, workspace, node, as_int(EXPLOITER), row, exploiter, free + 2)
-    least = _least_reach(tree, workspace)
-    restricted_seen = exploiter_seen = as_int(0)
+    weight, deviation_weight, moves, deviations = _prepare_turn(tables, tree, workspace, node, learned, free)
+    least, seen, tried = _least_reach(tree, workspace), as_int(0), as_int(0)
+    restricted, exploiter = as_int(RESTRICTED), as_int(EXPLOITER)
     while child != NONE:
-        restricted_part = exploiter_part = as_int(NOWHERE)
-        if restricted_moves != NONE:
-            restricted_part = _follow_move(
-                tables,
-                tree,
-                workspace,
-                node,
-                child,
-                as_int(RESTRICTED),
-                restricted,
-                restricted_moves,
-                restricted_seen,
-                depth,
-                free,
-            )
-            restricted_seen += tree.nodes[child].slot[RESTRICTED] != NONE
-        if exploiter_moves != NONE:
-            exploiter_part = _follow_move(
-                tables,
-                tree,
-                workspace,
-                node,
-                child,
-                as_int(EXPLOITER),
-                exploiter,
-                exploiter_moves,
-                exploiter_seen,
-                depth,
-                free + 2,
-            )
-            exploiter_seen += tree.nodes[child].slot[EXPLOITER] != NONE
+        part = _follow_move(tables, tree, workspace, child, restricted, learned, moves, seen, depth, free)
+        deviation = _follow_move(tables, tree, workspace, child, exploiter, deviating, deviations, tried, depth, free)
+        seen += tree.nodes[child].slot[RESTRICTED] != NONE
+        tried += tree.nodes[child].slot[EXPLOITER] != NONE
         if tables.facts.modelled:
             job.model_node = model_node
-            restricted_part = follow_model(tables, tree, workspace, child, modelled, restricted_part, depth)
+            part = follow_model(tables, tree, workspace, child, modelled, part, depth)
             off_tree -= workspace.mass[workspace.parts[mover, MODELLED]]
             job.model_node = model_node_after(tables, model_node, tree.nodes[child].move)
-        reach = restricted_weight * workspace.mass[restricted_part] + exploiter_weight * workspace.mass[exploiter_part]
+        reach = weight * workspace.mass[part] + deviation_weight * workspace.mass[deviation]
         if reach > least:
-            workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER] = restricted_part, exploiter_part
+            workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER] = part, deviation
             if tree.nodes[child].child != NONE:
                 walk(tables, tree, workspace, tasks, child, depth + 1, free + 4, out)
             elif reach > 0:
@@ -168,13 +119,64 @@ def walk(
                 if is_complete(tree):  # Textbook runs add their values up in the order of the moves.
                     pay_out(tables, workspace, job.tally, out, as_bool(True))
         child = as_int(tree.nodes[child].sibling)
-    workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER] = whole, exploiter
+    workspace.at[mover, RESTRICTED], workspace.at[mover, EXPLOITER] = whole, deviating
     if tables.facts.modelled:
-        workspace.parts[mover, LEARNED], workspace.parts[mover, MODELLED] = restricted, modelled
+        workspace.parts[mover, LEARNED], workspace.parts[mover, MODELLED] = learned, modelled
         job.model_node = model_node
         tally_raises_off_tree(tables, workspace, as_int(here.state), mover, off_tree, job.tally)
         if _expands(tree, workspace) and modelled != NOWHERE:
             review_model(tables, tree, workspace, node)
+
+
+@inlined
+def _decide(
+    tables: GameTables,
+    tree: Tree,
+    workspace: Workspace,
+    node: int,
+    free: int,
+    moves: int,
+    is_met: bool,
+    out: np.ndarray,
+) -> None:
+    """Given the values of the walker's moves, add the node's value to `out`, and learn from them."""
+    locked, first, width = tree.nodes[node].locked, free + 3, tables.width[workspace.job.seat]
+    if moves == 0:
+        _end(tables, tree, workspace, node, free, out)
+    elif workspace.job.phase == SPLIT:
+        pass
+    elif _expands(tree, workspace) and locked < LOCKED:
+        review(tables, tree, workspace, node, free, moves)
+        add_scaled(out, row_at(workspace.values, first - 1), 1.0, width)
+    else:
+        expect(tree, workspace, _played_row(tree, workspace), first, moves, width, out)
+        if locked != LOCKED and not _expands(tree, workspace) and (is_met or tree.settings.changes_unreached):
+            update_regrets(tree, workspace, first, moves, width)
+            if locked == PARTLY_LOCKED:
+                restore_locked_hands(tables, tree, node, workspace.job.kind)
+
+
+@inlined
+def _prepare_turn(
+    tables: GameTables, tree: Tree, workspace: Workspace, node: int, learned: int, free: int
+) -> tuple[float, float, int, int]:
+    """The weights of the mover's restricted strategy and exploiter, then their numbers of moves, or NONE if absent."""
+    mover, row = as_int(tree.nodes[node].seat), _played_row(tree, workspace)
+    if is_complete(tree):
+        weight, deviation_weight = others_reach(tables, workspace, mover), 0.0
+    else:
+        weight, deviation_weight = weigh_worlds(tables, workspace, mover)
+    moves, deviations, deviating = as_int(NONE), as_int(NONE), workspace.at[mover, EXPLOITER]
+    if learned != NOWHERE:
+        moves = normalise(tree, workspace, node, as_int(RESTRICTED), row, learned, free)
+    if not is_complete(tree) and deviating != NOWHERE and deviation_weight > 0:
+        deviations = normalise(tree, workspace, node, as_int(EXPLOITER), row, deviating, free + 2)
+    return weight, deviation_weight, moves, deviations
+
+
+@inlined
+def _played_row(tree: Tree, workspace: Workspace) -> int:
+    return AVERAGE if _expands(tree, workspace) else WEIGHTS
 
 
 @inlined
@@ -223,18 +225,25 @@ def _end(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free: 
 
 
 @inlined
-def _follow_own_move(
+def _begin_own_move(
     tables: GameTables, tree: Tree, workspace: Workspace, child: int, own: int, seen: int, depth: int, free: int
 ) -> None:
-    """An expansion pass pretends that a move is played a little: it catches on only once the play after it is good."""
-    job, below, slip = workspace.job, tree.nodes[child], 0.0
+    """Note where the move's rows are and, if the walker's own reach is kept, narrow it."""
+    job, below, place = workspace.job, tree.nodes[child], free + 3 + seen
     slot = as_int(below.slot[job.kind])
-    onward = workspace.at[job.seat, job.kind] = reach_at_depth(tables, depth, job.kind)
-    if _expands(tree, workspace) and job.kind == RESTRICTED:
-        slip = tree.settings.tremble + (tree.opening_tremble[below.move] if below.parent == ROOT else 0.0)
-    _narrow(tree, workspace, slot, own, onward, seen, free, slip)
-    if not _expands(tree, workspace) and job.phase != SPLIT:
-        add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, onward, tree.settings.average_weight)
+    if own != NOWHERE:
+        onward, slip = reach_at_depth(tables, depth, job.kind), 0.0
+        workspace.at[job.seat, job.kind] = onward
+        # An expansion pass pretends that a move is played a little: it catches on only once the play after it is good.
+        if _expands(tree, workspace) and job.kind == RESTRICTED:
+            slip = tree.settings.tremble + (tree.opening_tremble[below.move] if below.parent == ROOT else 0.0)
+        _narrow(tree, workspace, slot, own, onward, seen, free, slip)
+        if not _expands(tree, workspace) and job.phase != SPLIT:
+            add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, onward, tree.settings.average_weight)
+    workspace.places[place] = slot * LANES
+    workspace.paces[place] = _pace(tree, child) if seen and job.kind == RESTRICTED else 1.0
+    for line in range(0, 0 if is_complete(tree) else tables.width[job.seat], 2 * LANES):  # for `expect`
+        prefetch(slot_row(tree, slot, _played_row(tree, workspace)), line)
 
 
 @inlined
@@ -242,7 +251,7 @@ def _narrow(
     tree: Tree, workspace: Workspace, slot: int, before: int, after: int, seen: int, free: int, slip: float
 ) -> None:
     """Follow a move of a node that `normalise` has seen to, with `seen` of its moves before this one."""
-    weights = slot_row(tree, slot, AVERAGE if _expands(tree, workspace) else WEIGHTS)
+    weights = slot_row(tree, slot, _played_row(tree, workspace))
     narrow_reach(workspace, before, after, weights, free, seen == 0 or is_complete(tree), slip)
 
 
@@ -251,7 +260,6 @@ def _follow_move(
     tables: GameTables,
     tree: Tree,
     workspace: Workspace,
-    node: int,
     child: int,
     kind: int,
     before: int,
@@ -260,12 +268,12 @@ def _follow_move(
     depth: int,
     free: int,
 ) -> int:
-    """The part of another seat's reach that goes from `node` to `child`."""
+    """The part of another seat's reach that goes on to `child`."""
     job, slot = workspace.job, as_int(tree.nodes[child].slot[kind])
-    if slot == NONE:
+    if slot == NONE or moves == NONE:
         return before if moves == 0 and tree.nodes[child].move == tables.facts.bids else NOWHERE
     after = reach_at_depth(tables, depth, kind)
-    _narrow(tree, workspace, slot, before, after, seen, free, 0.0)
+    _narrow(tree, workspace, slot, before, after, seen, free + 2 * kind, 0.0)
     if workspace.mass[after] == 0:
         return NOWHERE
     # In a grown tree, a strategy is averaged by the walks of those who play against it, which follow it everywhere

@@ -17,6 +17,9 @@ from dudo._game.odds import count_distribution
 
 _FEW_BIDS = 24  # a game this small needs no abstraction
 _SAFE = 0.77  # bids more likely than this start out low
+# A duel also begins with the lowest third of the next quantity as low, if those bids are more likely than this. Each
+# one halves the tree, and raises the exploitability at which it stalls.
+_LIKELY = 0.68
 
 
 @lru_cache(maxsize=64)
@@ -26,14 +29,29 @@ def low_bid_levels(game: Game) -> list[np.ndarray]:
     nothing = np.zeros(bidding.bids, np.bool_)
     if bidding.bids <= _FEW_BIDS:
         return [nothing]
-    by_face = [count_distribution(game, row=row) for row in range(game.faces)]
-    chance = np.cumsum(np.array(by_face)[:, ::-1], axis=1)[:, -2::-1].T.ravel().round(9)
-    # Every face keeps a bid that is not low, even where all dice are sure to count.
-    chance[-game.faces :] = 0
+    chance = _chances(game)
     # Each step frees about one quantity, so take the steps from the face that has the most low bids.
     columns = chance.reshape(-1, game.faces)
     steps = np.unique(columns[:, (columns > _SAFE).sum(axis=0).argmax()])
     return [chance > level for level in (_SAFE, *steps[steps > _SAFE][:-1]) if (chance > level).any()] + [nothing]
+
+
+def coarser_low_bids(game: Game) -> list[np.ndarray]:
+    """The level that a duel begins with, before those of `low_bid_levels`, in a list of one or none."""
+    bidding, low, chance = bidding_of(game), low_bid_levels(game)[0].copy(), _chances(game)
+    likely = np.flatnonzero(~low & (chance > _LIKELY) & (bidding.next_state[0] >= 0))[: game.faces // 3]
+    if bidding.bids <= _FEW_BIDS or not len(likely):
+        return []
+    low[likely] = True
+    return [low]
+
+
+def _chances(game: Game) -> np.ndarray:
+    """`[bid]`: the chance that it is true, from the dice alone."""
+    by_face = [count_distribution(game, row=row) for row in range(game.faces)]
+    chance = np.cumsum(np.array(by_face)[:, ::-1], axis=1)[:, -2::-1].T.ravel().round(9)
+    chance[-game.faces :] = 0  # Every face keeps a bid that is not low, even where all dice are sure to count.
+    return chance
 
 
 def low_bid_tables(game: Game, low_bids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -13,7 +13,11 @@ _YOUNG, _EVERY_WHILE_YOUNG = 30, 5  # a very short solve must get some depth too
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Gains and uses are weighted by the chance of the history, and fall as the iterations go on."""
+    """Gains and uses are weighted by the chance of the history, and fall as the iterations go on.
+
+    A lower threshold, or more trembling, makes a larger tree: it can come closer to an equilibrium, and each iteration
+    takes longer. Longer waits waste less on moves that come and go, and find good ones later.
+    """
 
     every: int  # iterations between expansion passes
     gain: float  # the least that a new restricted move must gain, at iteration 100

@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from dudo._engine.jit.shortcuts import shortcuts
+from dudo._engine.jit.shortcuts import load_quickly, shortcuts
 from dudo._engine.jit.simd import PROCESSOR
 from dudo._engine.jit.struct import Struct
 from dudo._errors import DudoError
@@ -69,6 +69,7 @@ def _compile(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
             compiled = numba.njit(cache=True, **_AS_KERNEL)(named)
         except RuntimeError:  # A read-only install, and no writable cache folder.
             break
+        load_quickly(compiled)
         try:
             compiled.compile(signature)
         except numba.NumbaError:

@@ -1,5 +1,7 @@
 """Private hooks into Numba that shorten compiling. They change no result, and are skipped on other versions."""
 
+# ruff: noqa: SLF001
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -26,6 +28,12 @@ def shortcuts(is_kernel: bool) -> dict[str, Any]:
     # Kernels allocate nothing, so they need no reference counts.
     options = {"_nrt": False, "no_cfunc_wrapper": True, "no_rewrites": True, "no_cpython_wrapper": not is_kernel}
     return options | {"pipeline_class": pipeline}
+
+
+def load_quickly(compiled: Any) -> None:
+    """Before it reads a cached kernel, Numba imports all that compiling could need, which takes a quarter second."""
+    if numba.version_info.short in _TESTED:
+        compiled._cache.load_overload = compiled._cache._load_overload
 
 
 @contextmanager

@@ -31,7 +31,7 @@ _MOST_AXES = 4
 _WORDS = 1 + _MOST_AXES  # a field is its address and its shape
 _ALIGNMENT = 64
 _WORD = ir.IntType(64)
-_BOUND_TO_ADDRESSES = ("_header", "_address", "_numba_type_")
+_BOUND_TO_ADDRESSES = ("_header", "address", "_numba_type_")
 
 
 class FieldType(types.Type):
@@ -71,7 +71,7 @@ class Struct:
         words = [word for array in arrays.values() for word in _describe(array)]
         header = np.array(words, np.int64)
         layout = tuple([(name, array.dtype, array.ndim) for name, array in arrays.items()])
-        vars(self).update(arrays, _names=list(arrays), _header=header, _address=address_of(header))
+        vars(self).update(arrays, _names=list(arrays), _header=header, address=address_of(header))
         self._numba_type_ = _struct_type(type(self).__name__, layout)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -119,7 +119,7 @@ register_model(FieldType)(models.OpaqueModel)
 
 @unbox(_StructType)
 def _unbox(_: _StructType, struct: Any, context: Any) -> NativeValue:
-    address = context.pyapi.object_getattr_string(struct, "_address")
+    address = context.pyapi.object_getattr_string(struct, "address")
     pointer = context.pyapi.long_as_voidptr(address)
     context.pyapi.decref(address)
     return NativeValue(pointer)
@@ -206,7 +206,7 @@ def _length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def struct_at(_: Any, like: _StructType, address: types.Integer) -> Any:
-    """The struct with this `_address`, which must have the same fields as `like`."""
+    """The struct with this `address`, which must have the same fields as `like`."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.inttoptr(values[1], context.get_value_type(like))
