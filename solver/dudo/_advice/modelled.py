@@ -59,10 +59,8 @@ def solve_spot(
         model=Model(automaton, [row * share for row, share in zip(ranges, shares, strict=True)]),
         hero=mover if duel else None,
         caps=caps,
-        coarseness=_COARSENESS,
-        first_moves=first,
     )
-    return resolve(subgame, work, _DUEL_ITERATIONS if duel else _TABLE_ITERATIONS)
+    return resolve(subgame, work, _DUEL_ITERATIONS if duel else _TABLE_ITERATIONS, first, _COARSENESS)
 
 
 def _jumps(situation: Situation) -> list[int]:
