@@ -252,6 +252,15 @@ def test_every_file_and_figure_of_a_compact_solve_is_the_rounded_strategys(cli):
     assert "--exact" in cli(f"solve {SMALL} --out no --compact --exact", 2).err
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["out", "out/strategy.csv"])
+def test_a_warm_start_names_the_game_and_is_never_made_worse(cli, name):
+    cli(f"solve {SMALL} --rules pacos --iterations 100 --out out")
+    solved = json.loads(cli(f"solve --warm-start {name} --iterations 2 --out next --json").out)
+    assert solved["exploitability"] <= dudo.load("out").exploitability + 1e-6
+    assert cli("solve --dice 2,1 --warm-start out/solution.npz --out no", 2).err.count("\n") == 1
+
+
 def test_a_warm_start_from_a_damaged_file_is_refused_in_one_line(cli):
     cli(f"solve {SMALL} --iterations 5 --out out")
     Path("cut.npz").write_bytes(Path("out/solution.npz").read_bytes()[:2000])

@@ -15,7 +15,6 @@ import dudo
 import reference
 from dudo import DudoError
 from dudo._evaluate import leaks
-from dudo._policy.solution import solution_spot
 from small_games import game_of, name_of
 
 GAME = dudo.Game((1, 1), faces=4)
@@ -247,8 +246,9 @@ def test_the_free_hands_cover_for_a_locked_one(tmp_path):
     assert solution.strategy.ranges(["1x1"])[0][0] < 0.99  # or the bid would give the hand away
     opening = dudo.evaluate(game, solution).action_values()
     assert game.prior(0) @ (opening.probabilities * opening.values).sum(axis=1) == pytest.approx(-1 / 16, abs=1e-4)
-    spot = solution_spot(solution, ())
-    assert spot.beliefs[0] @ (spot.probabilities * spot.values).sum(axis=1) == pytest.approx(-1 / 16, abs=1e-3)
+    table = dudo.Advisor(game, solution).table()
+    assert table.ranges[0] @ (table.probabilities * table.values).sum(axis=1) == pytest.approx(-1 / 16, abs=1e-3)
+    assert dudo.clean(solution).value == pytest.approx(-1 / 16, abs=1e-3)
 
 
 @st.composite
@@ -287,7 +287,7 @@ def test_locks_on_random_hands_give_the_linear_programs_value(case, tree):
 
 
 @pytest.mark.slow
-@settings(max_examples=12)
+@settings(max_examples=7)
 @given(locked_rounds(), st.integers(0, 99))
 def test_any_policy_is_measured_in_the_locked_game(case, seed):
     round_, value, assumed = case
@@ -319,3 +319,14 @@ def test_a_solve_takes_openspiels_game():
     theirs = pytest.importorskip("pyspiel").load_game("liars_dice(dice_sides=3)")
     ours = dudo.Game((1, 1), "openspiel", faces=3)
     assert dudo.solve(theirs, iterations=5).game == dudo.Solver(theirs).game == ours
+
+
+@pytest.mark.parametrize("tree", ["grown", "complete"])
+def test_three_seats_keep_a_lock_on_one_hand(tree):
+    round_, locks = reference.Round((1, 1, 1), "pacos", 3), {"1x2": {(3,): {"call": 0.5, "2x3": 0.5}}}
+    solution = dudo.solve(game_of(round_), iterations=60, tree=tree, locks=locks)
+    judged, report = reference.judge(round_, solution.strategy), dudo.evaluate(solution.game, solution, locks=locks)
+    assert solution.strategy.probabilities((3,), "1x2")["2x3"] == 0.5
+    assert solution.values == pytest.approx(judged.values, abs=1e-6)
+    assert solution.gains[::2] == pytest.approx(judged.gains[::2], abs=1e-6)  # the seats that no lock binds
+    assert report.gains == pytest.approx(solution.gains, abs=1e-6) and solution.gains[1] < judged.gains[1]

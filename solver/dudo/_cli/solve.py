@@ -91,8 +91,8 @@ def _solve(args: argparse.Namespace, plot: PlotProcess) -> Solution:
     if args.clean is not None:
         check_below(args.clean)
     names = ("target", "seconds", "iterations", "algorithm", "tree", "memory", "threads", "seed", "exact")
-    options = {name: getattr(args, name) for name in names} | {"locks": locks_from(args, game)}
-    options |= {"warm_start": warm_start} if warm_start else {}
+    options = {name: getattr(args, name) for name in names}
+    options |= {"locks": locks_from(args, game), "warm_start": warm_start}
 
     with holding(args.out):
         with checkpoint_in(args.out, args.resume) as checkpoint, progress_bar("solving") as progress:

@@ -73,10 +73,8 @@ class ExactEvaluation:
             else:
                 nodes = [tree.locate([*bids, move]) for tree in trees_of(self._strategy)]
                 turn = bidding.next_state.item(state, move), (seat + 1) % game.seats
-                lock = self._lock_node([*bids, move])
-                values[move] = responder.best_values(seat, nodes, rows, *turn, *[lock] * (lock != NONE))[
-                    : len(reach[seat])
-                ]
+                best = responder.best_values(seat, nodes, rows, *turn, self._lock_node([*bids, move]))
+                values[move] = best[: len(reach[seat])]
         return values
 
     def _lock_node(self, bids: Sequence[int]) -> int:
