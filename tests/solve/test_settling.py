@@ -20,7 +20,7 @@ def falling(until):
 def test_it_begins_when_the_target_is_in_sight_and_gives_up_if_that_was_wrong():
     rule = Settling(target=1 / 1000)
     due = [age for age in range(10, 1600, 10) if rule.is_due(age, falling(age), share_left=1.0)]
-    assert due == [*range(750, 1200, 10), *range(1500, 1600, 10)]
+    assert due == [*range(590, 1010, 10), *range(1180, 1600, 10)]
     assert not rule.is_due(300, falling(300), share_left=1.0)  # The trees have restarted.
 
 
