@@ -76,6 +76,7 @@ lint: $(VENV)/.has-extra-dev
 	$(BIN)/ruff check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+	$(BIN)/deno lint
 
 api: $(VENV)/.has-extra-dev
 	$(BIN)/python docs/write_reference.py

@@ -50,7 +50,8 @@ def main() -> int:
             results.record(args.suite, case, result, released)
         else:
             failed.append(case.name)
-    print("Wrote", results.write_page(), "and", write_manual(args.docs or ROOT / "docs", results.measured()))
+    pages = [args.docs / "benchmarks.md"] if args.docs else [ROOT / "docs" / "benchmarks.md", ROOT / "README.md"]
+    print("Wrote", results.write_page(), *(write_manual(page, results.measured()) for page in pages))
     if failed:
         print("Failed to run, so any earlier result still stands:", ", ".join(failed))
     return 1 if failed else 0

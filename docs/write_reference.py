@@ -148,7 +148,8 @@ def _describe(thing: griffe.Alias) -> Iterator[str]:
 def _attributes(cls: griffe.Alias, members: list[griffe.Alias]) -> list[tuple[str, str, str]]:
     """Fields and properties, each with its own docstring or its line under the class's `Attributes:`."""
     listed = [item for section in _sections(cls) if section.kind.value == "attributes" for item in section.value]
-    meanings = {item.name: item.description for item in listed}
+    meanings = {member.name: _comment(member) for member in members if _comment(member)}
+    meanings |= {item.name: item.description for item in listed}
     meanings |= {member.name: member.docstring.value for member in members if member.docstring}
     types = {member.name: member.annotation for member in members}
     arguments = {
@@ -156,6 +157,11 @@ def _attributes(cls: griffe.Alias, members: list[griffe.Alias]) -> list[tuple[st
     }
     names = [name for name in types | meanings if name in meanings or name not in arguments]
     return [(f"`{name}`", f"`{types[name]}`" if types.get(name) else "", meanings.get(name, "")) for name in names]
+
+
+def _comment(field: griffe.Alias) -> str:
+    """What follows a field on its line."""
+    return field.source.partition("  # ")[2] if field.lineno == field.endlineno else ""
 
 
 def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:

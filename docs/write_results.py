@@ -1,10 +1,11 @@
-"""Write results.md and its pictures from the tablebase: `make results`.
+"""Write results.md, its pictures and the README's headline from the tablebase: `make results`.
 
 Who is ahead is said only where the proved intervals settle it, and intervals are rounded outwards.
 """
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -17,12 +18,16 @@ from tqdm import tqdm
 import dudo
 from dudo._export.figures import new_figure, save_figure
 from dudo._export.match_map import describe_bounds
+from dudo._export.move_table import move_table, summarise
+from dudo._export.move_table_grid import move_grid
+from dudo._export.move_table_plot import draw_heat_map
 from dudo._game.game import bidding_of, deal_of
 from dudo._match.shipped import TableFigures, list_tables
 from dudo._policy.average_play import average_play
 from dudo._storage.tablebase import MOST_DICE, RULES, read_table
 
 PAGE = Path(__file__).with_name("results.md")
+README = PAGE.parents[1] / "README.md"
 DICE = range(1, MOST_DICE + 1)
 FULL = (MOST_DICE, MOST_DICE)
 _WORTH_NAMING = 0.1  # An opening that is rarer than this is left out.
@@ -40,7 +45,7 @@ class Habits(NamedTuple):
     on_best_face: float  # the share of openings on a face for which the hand holds the most
     opening_bluffs: float  # the share of openings for which the hand holds nothing
     raise_bluffs: float  # the same for raises
-    bids: float  # in a round
+    counted: float  # the share of rounds whose bidding is common enough to be counted to its end
 
 
 def read_figures() -> Figures:
@@ -60,6 +65,7 @@ def match_bounds(table: TableFigures) -> Bounds:
 def habits_of(game: dudo.Game) -> Habits:
     bidding, play = bidding_of(game), average_play(read_table(game).strategy)
     made, bluffed = np.zeros(2), np.zeros(2)  # openings, raises
+    counted = sum(moves[bidding.bids].sum() for moves in play.values() if bidding.bids in moves)
     for (seat, state), moves in play.items():
         for move, chances in moves.items():
             if move < bidding.bids:
@@ -72,7 +78,7 @@ def habits_of(game: dudo.Game) -> Habits:
         on_best_face += chances[held[bidding.face[move] - 1] == most].sum()
         for count in np.unique(most).tolist():
             openings[count][int(bidding.quantity[move])] += chances[most == count].sum()
-    return Habits(dict(openings), on_best_face, *(bluffed / made), made.sum())
+    return Habits(dict(openings), on_best_face, *(bluffed / made), counted)
 
 
 def _percent(bounds: Bounds) -> str:
@@ -110,8 +116,8 @@ def _unequal_tables(tables: dict[Dice, TableFigures]) -> str:
         for dice, table in tables.items()
         if (dice[0] > dice[1] and table.bounds[0] <= 0) or (dice[0] < dice[1] and table.bounds[1] >= 0)
     ]
-    but = f", except that this is not proved at {_listed(unproved)}" if unproved else ""
-    return f"whoever has more dice is the likelier to win the round{but}"
+    but = f", at every table but {_listed(unproved)}" if unproved else ""
+    return f"whoever has more dice is proved the likelier to win the round{but}"
 
 
 def who_is_ahead(figures: Figures) -> str:
@@ -148,15 +154,15 @@ def differences(figures: Figures) -> str:
         }
         proved = {rules: {dice: gap for dice, gap in each.items() if gap[0] > 0} for rules, each in gaps.items()}
         said = [
-            f"The opener does better under `{rules}` at {_listed(map(_name, each))}: most of all at "
-            f"{_name(widest := max(each, key=each.__getitem__))}, by {describe_bounds(each[widest], 2)} points."
+            f"The opener does better under `{rules}` at {_listed(map(_name, each))}. The widest proved gap "
+            f"is at {_name(widest := max(each, key=each.__getitem__))}, by {describe_bounds(each[widest], 2)} points."
             for rules, each in proved.items()
             if each
         ]
         if rest := [dice for dice in ours if not any(dice in each for each in proved.values())]:
             most = max(each[dice][1] for each in gaps.values() for dice in rest)
             said.append(
-                f"At {len(rest)} of the {len(ours)} tables no difference is proved, and none can exceed "
+                f"At {len(rest)} of the {len(ours)} tables no difference is proved, and any there is at most "
                 f"{np.ceil(most * 1e4) / 100:.2f} points."
             )
         return f"- **The {what}.** {' '.join(said)}"
@@ -164,7 +170,7 @@ def differences(figures: Figures) -> str:
     return f"""## Where `dudo` and `pacos` differ
 
 Under `pacos` a raise may not go to a lower face, and bids on ones follow other [rules](rules.md). A point is one in a
-hundred of the opener's chance, and "most of all" goes by the proved least difference.
+hundred of the opener's chance.
 
 {compare("round", round_bounds)}
 {compare("match", match_bounds)}"""
@@ -199,7 +205,7 @@ It names a face that has the highest count {best_face}. `dudo table --dice 5,5` 
 def bluffs(habits: dict[str, dict[Dice, Habits]]) -> str:
     sentences = [
         f"Under `{rules}` at 5v5, {full.opening_bluffs:.0%} of openings and {full.raise_bluffs:.0%} of raises are "
-        f"bluffs, and a round has {full.bids:.1f} bids on average."
+        f"bluffs, in the commonest lines of bidding, which make up {full.counted:.0%} of rounds."
         for rules in RULES
         for full in [habits[rules][FULL]]
     ]
@@ -216,12 +222,13 @@ def page(figures: Figures, habits: dict[str, dict[Dice, Habits]]) -> str:
     return f"""<!-- Written by `make results` from the tablebase. Edit write_results.py, not this page. -->
 # What perfect play looks like
 
-These are the results for two players, from the [tablebase](tablebase.md). A table such as 5v4 means that the opener has
-five dice and the other player four. The loser of a round loses a die and opens the next.
+These are the results for two players, from the [tablebase](solving.md#the-tablebase).
+A table such as 5v4 means that the opener has five dice and the other player four.
+The loser of a round loses a die and opens the next.
 
 Every interval is proved to contain the figure for perfect play. The openings and bluffs are those of the shipped
-strategies, which are close to perfect: no table's [exploitability](glossary.md) is over {np.ceil(worst * 1e4) / 1e4:g}.
-Other strategies may be as good and mix differently. Bidding that comes up less than once in 10,000 rounds is not counted.
+strategies, whose [exploitability](tutorial.md#words) is at most {np.ceil(worst * 1e4) / 1e4:g}.
+Other strategies may be as good and mix differently.
 
 {who_is_ahead(figures)}
 
@@ -231,6 +238,21 @@ Other strategies may be as good and mix differently. Bidding that comes up less 
 
 {differences(figures)}
 """
+
+
+def headline(figures: Figures) -> str:
+    """For the README."""
+    chances = [f"{_percent(match_bounds(figures[rules][FULL]))} under `{rules}`" for rules in RULES]
+    return f"With five dice each and perfect play, the opener's chance of winning the match is\n{_listed(chances)}."
+
+
+def draw_move_table(path: Path) -> None:
+    """For the README: the answers to the commonest opening."""
+    advisor = dudo.Advisor(dudo.Game(FULL))
+    opening = advisor.table()
+    bid = opening.moves[(advisor.game.prior(0) @ opening.probabilities).argmax()]
+    grid = move_grid(summarise(move_table(advisor, [bid])))
+    save_figure(draw_heat_map(grid._replace(notes=[]), "Five dice each, dudo rules"), path, dpi=100)
 
 
 def _draw_grid(axes, title: str, cells: dict[Dice, tuple[float, str, str]], **colours) -> None:
@@ -267,7 +289,7 @@ def draw(figures: Figures, habits: dict[str, dict[Dice, Habits]], folder: Path) 
     figure.suptitle("The opener's chance of winning under perfect play, in per cent, with proved margins")
     save_figure(figure, folder / "results-chances.png", dpi=100)
 
-    figure = new_figure(11, 4.9)
+    figure = new_figure(11, 5.3)
     for axes, rules in zip(figure.subplots(1, 2), RULES, strict=True):
         cells = {dice: _opening_cell(each) for dice, each in habits[rules].items()}
         _draw_grid(axes, rules, cells, cmap="Greens", vmin=0, vmax=7)
@@ -297,6 +319,9 @@ def main() -> None:
     }
     PAGE.write_text(page(figures, habits), encoding="utf-8")
     draw(figures, habits, PAGE.with_name("images"))
+    draw_move_table(PAGE.with_name("images") / "move-table.png")
+    region = re.compile(r"(?<=<!-- make results -->\n).*?(?=\n<!-- end -->)", re.DOTALL)
+    README.write_text(region.sub(headline(figures), README.read_text(encoding="utf-8")), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -99,7 +99,7 @@ def test_the_advisor_answers_off_the_solved_path_or_when_asked_to(saved, show, b
     advisor = dudo.Advisor(solution.game, solution, **options)
     assert_rows_are(rows, advisor.table(bids))
     text = " ".join(show(*line).split())
-    assert "re-solved by the advisor" in text and f"at most {advisor.worst_case:.3g}" in text
+    assert "Source: re-solved" in text and f"at most {advisor.worst_case:.3g}" in text
 
 
 def test_with_a_risk_the_stored_rows_are_those_of_the_leant_strategy(saved, show):
@@ -118,7 +118,7 @@ def test_a_full_table_needs_no_saved_solution_and_a_strong_hand_does_not_call(sh
 def test_three_players_get_stored_play_only_against_the_equilibrium(show, tmp_path):
     solution = dudo.solve(dudo.Game((1, 1, 1), faces=3), iterations=100)
     solution.save(tmp_path / "solution.npz")
-    assert "against people" in show("--from", str(tmp_path))
+    assert "Source: re-solved, because people" in show("--from", str(tmp_path))
     rows = rows_of(show("--from", str(tmp_path), "--against", "equilibrium", "--csv"))
     assert {row["status"] for row in rows} == {"solved"}
     assert_rows_are(rows, solution.strategy.table())

@@ -19,10 +19,12 @@ def test_case_names_are_distinct(suite):
     assert len(set(names)) == len(names)
 
 
+@pytest.mark.slow
 def test_a_missed_target_is_reported_as_missed():
     assert solve_case(dudo.Game((2, 2)), 1e-12, 0.01).rows[0].met is False
 
 
+@pytest.mark.slow
 def test_a_rerun_replaces_its_own_result_and_only_the_results_page_has_targets(tmp_path):
     first, second, unrun = cases = [Case(name, "duels", print) for name in ("first", "second", "unrun")]
     results = Results(tmp_path, {"scale": cases})
@@ -39,19 +41,27 @@ def test_a_rerun_replaces_its_own_result_and_only_the_results_page_has_targets(t
 
     page = tmp_path / "benchmarks.md"
     page.write_text("before\n<!-- rows: duels -->\nstale\n<!-- end -->\n<!-- curves: first -->\n<!-- end -->\nafter\n")
-    text = write_manual(tmp_path, results.measured()).read_text()
+    text = write_manual(page, results.measured()).read_text()
     assert "|---|---|\n| first | 12 s |\n| second | 7 s |\n<!-- end -->" in text
     assert "stale" not in text
     assert (tmp_path / "images" / "curves-first.png").read_bytes().startswith(b"\x89PNG")
 
+    earlier = [result | {"dudo": "0.1.0"} if result["name"] == "second" else result for result in results.measured()]
+    assert "| second |" not in write_manual(page, earlier).read_text()
+    page.write_text("<!-- rows: duels / sec -->\n<!-- end -->\n")
+    assert "|---|---|\n| second | 7 s |\n<!-- end -->" in write_manual(page, results.measured()).read_text()
 
-def test_the_manual_shows_the_stored_results(tmp_path):
-    page = release.ROOT / "docs" / "benchmarks.md"
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["docs/benchmarks.md", "README.md"])
+def test_the_manual_shows_the_stored_results(tmp_path, name):
+    page = release.ROOT / name
     shutil.copy(page, tmp_path)
-    redrawn = write_manual(tmp_path, Results(release.ROOT / "benchmarks", SUITES).measured())
-    assert redrawn.read_text(encoding="utf-8") == page.read_text(encoding="utf-8"), "run make bench CASES=--redraw"
+    redrawn = write_manual(tmp_path / page.name, Results(release.ROOT / "benchmarks", SUITES).measured())
+    assert redrawn.read_text(encoding="utf-8") == page.read_text(encoding="utf-8"), "run make figures"
 
 
+@pytest.mark.slow
 def test_a_function_runs_on_the_release_and_on_the_present_code():
     try:
         release.release_source()

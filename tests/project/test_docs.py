@@ -1,7 +1,8 @@
 """Every code block in the README and the docs runs, unless it is marked slow, and every link leads somewhere.
 
 A page runs from top to bottom, in one empty folder and one Python namespace. A comment on the line before a block may
-say `<!-- slow -->`, or `<!-- file: NAME -->` to save the block under that name.
+say `<!-- slow -->`, `<!-- file: NAME -->` to save the block under that name, or `<!-- output -->` if the block shows
+what the one before it prints.
 """
 
 import ast
@@ -24,7 +25,7 @@ from dudo._cli.main import _parse, main
 ROOT = Path(__file__).parents[2]
 PAGES = [path.relative_to(ROOT).as_posix() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))]
 
-FENCE = re.compile(r"^(?: *<!-- (slow|file: \S+) -->\n)? *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
+FENCE = re.compile(r"^(?: *<!-- (slow|output|file: \S+) -->\n)? *```(\w*)\n(.*?)^ *```$", re.DOTALL | re.MULTILINE)
 PARSERS = {"python": ast.parse, "json": json.loads, "toml": tomllib.loads, "sh": str, "text": str, "csv": str}
 # Anything else installs, listens or takes long, and must be marked slow.
 QUICK_COMMAND = re.compile(r"dudo (?!serve)|python (?!-m (pip|venv))|(echo|printf|cat|head|ls) ")
@@ -72,13 +73,26 @@ def run_shell(code):
         assert status == 0, line
 
 
-def run_page(page, text):
+def check_output(shown, printed):
+    """Each shown line was printed, but for its numbers and spacing. `...` stands for what is left out."""
+
+    def wording(text):
+        return " ".join(re.sub(r"[-+]?\d[\d.,]*(e[-+]?\d+)?", "0", text).split())
+
+    for part in re.split(r"\n|\.\.\.", shown):
+        assert wording(part) in wording(printed), f"{part!r} is not in the output:\n{printed}"
+
+
+def run_page(page, text, capfd):
     names = {"__name__": "__main__"}
     for block in blocks_of(text):
+        printed = capfd.readouterr().out
         print(f"{page}:{block.line}")
         assert block.language in PARSERS, f"{page}:{block.line}: name the block's language, one of {list(PARSERS)}"
         PARSERS[block.language](block.code)
-        if block.mark.startswith("file: "):
+        if block.mark == "output":
+            check_output(block.code, printed)
+        elif block.mark.startswith("file: "):
             Path(block.mark.removeprefix("file: ")).write_text(block.code, encoding="utf-8")
         elif block.language == "python" and not block.mark:
             exec(compile("\n" * (block.line - 1) + block.code, ROOT / page, "exec"), names)
@@ -94,15 +108,17 @@ def run_page(page, text):
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("DUDO_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("DUDO_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_empty_folder")
 @pytest.mark.parametrize("page", PAGES)
-def test_the_code_on_a_page_runs(page):
+def test_the_code_on_a_page_runs(page, capfd):
     text = (ROOT / page).read_text(encoding="utf-8")
     assert len(re.findall(r"^ *```", text, re.MULTILINE)) == 2 * len(blocks_of(text))
-    run_page(page, text)
+    run_page(page, text, capfd)
 
 
 @pytest.mark.usefixtures("in_empty_folder")
@@ -114,12 +130,13 @@ def test_the_code_on_a_page_runs(page):
         ("```sh\ncat no-such-file | head\n```", "no-such-file"),
         ("```sh\ndudo serve --help\n```", "mark this block as slow"),
         ("<!-- slow -->\n```sh\ndudo rules --no-such-flag\n```", "no-such-flag"),
+        ("```python\nprint('a 1')\n```\n<!-- output -->\n```text\nb 1\n```", "not in the output"),
         ("```\ndudo rules\n```", "name the block's language"),
     ],
 )
-def test_a_wrong_block_is_caught(text, complaint):
+def test_a_wrong_block_is_caught(text, complaint, capfd):
     with pytest.raises((AssertionError, AttributeError, ValueError), match=complaint):
-        run_page("page.md", text)
+        run_page("page.md", text, capfd)
 
 
 def anchors_of(path):
@@ -144,6 +161,7 @@ def test_the_readme_lists_every_page():
     assert [page for page in PAGES[1:] if f"({page})" not in readme] == []
 
 
-def test_the_api_reference_is_current():
-    writer = runpy.run_path(str(ROOT / "docs" / "write_api.py"))
-    assert writer["PAGE"].read_text(encoding="utf-8") == writer["page"](), "run make api"
+@pytest.mark.slow
+def test_the_generated_reference_is_current():
+    for path, text in runpy.run_path(str(ROOT / "docs" / "write_reference.py"))["pages"]().items():
+        assert path.read_text(encoding="utf-8") == text, "run make api"

@@ -63,25 +63,20 @@ def run(args: argparse.Namespace) -> int:
 
 def _grid(args: argparse.Namespace) -> tuple[Game, Grid]:
     from dudo._advice.advisor import Advisor
-    from dudo._export.move_table import move_table, subgame_table, summarise
-    from dudo._export.move_table_calls import call_chart, solved_call_chart
+    from dudo._export.move_table import move_table, summarise
+    from dudo._export.move_table_calls import call_chart
     from dudo._export.move_table_grid import move_grid
-    from dudo._policy.solution import Solution, givens_of
+    from dudo._policy.solution import Solution, require_whole_round
 
     source = load_source(args)
     game = game_from(args, source and source.game)
-    wants_advice = (args.against, args.risk, args.seconds) != ("people", 0, None)
-    # Advice is for the real game, so a solution with locks, a start or ranges is shown as it is.
-    if isinstance(source, Solution) and givens_of(source) and game == source.game and not wants_advice:
+    if isinstance(source, Solution) and (args.against, args.risk) != ("people", 0):
+        require_whole_round(source, "a table against given opponents")
+    with progress_bar("Solving (the first run also compiles)") as progress:
+        advisor = Advisor(game, source, against_from(args), args.risk, args.seconds, progress=progress)
         if args.calls:
-            return game, solved_call_chart(source)
-        table = subgame_table(source, args.bids, args.values)
-    else:
-        with progress_bar("Solving (the first run also compiles)") as progress:
-            advisor = Advisor(game, source, against_from(args), args.risk, args.seconds, progress=progress)
-            if args.calls:
-                return game, call_chart(advisor, progress)
-            table = move_table(advisor, args.bids, args.values)
+            return game, call_chart(advisor, progress)
+        table = move_table(advisor, args.bids, args.values)
     return game, move_grid(summarise(table) if args.summary else table)
 
 

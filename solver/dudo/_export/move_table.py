@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from dudo._advice.advisor import Advisor, spot_of
+from dudo._advice.advisor import Advisor, basis_of, spot_of
 from dudo._advice.choices import noise_of, ties
-from dudo._errors import DudoError
+from dudo._advice.wording import describe_source
 from dudo._game.game import wild_of
 from dudo._game.moves import Move
 from dudo._game.notation import History, describe_dice, describe_move
 from dudo._game.odds import matching_dice
 from dudo._game.situation import Situation
 from dudo._play.labels import best_faces
-from dudo._policy.solution import Solution, describe_givens, solution_spot
+from dudo._policy.solution import Solution, describe_givens, givens_of, solution_spot
 from dudo._policy.spot import Spot
 
 SOLVED, LOCKED = "solved", "locked"
@@ -56,55 +55,45 @@ class MoveTable(NamedTuple):
 def move_table(advisor: Advisor, history: History = (), with_values: bool = False) -> MoveTable:
     """The decision after any legal history: the stored strategy's rows where they are advice, else the advisor's."""
     situation = Situation.after(advisor.game, history)
-    spot = spot_of(advisor, situation, cached=True)
-    is_match = advisor.payoffs is not None and advisor.payoffs.min() >= 0
-    if spot.source != SOLVED or (stored := solution_spot(advisor.solution, situation.bids)) is None:
-        return _table(situation, spot, describe_source(advisor, spot), with_values, is_match)
+    spot, hands = spot_of(advisor, situation, cached=True), advisor.game.hands(situation.seat)
+    probabilities, statuses, fractions = spot.probabilities, np.full(len(hands), spot.source), None
+    note = source_note(advisor, situation, spot)
+    if spot.source == SOLVED:
+        solution, bids = advisor.solution, situation.bids
+        probabilities, statuses = _stored_rows(solution, situation, spot)
+        note += _describe_share(solution, bids)
+        if (exact := solution.fractions(bids)) is not None:
+            fractions = dict(zip(solution.strategy.table(bids).moves, exact.T, strict=True))
 
-    # The advisor tidies the stored play. Where that would not show, the table gives the stored numbers themselves.
-    solution, rows = advisor.solution, np.zeros_like(spot.probabilities)
-    rows[:, [spot.moves.index(move) for move in stored.moves]] = stored.probabilities
-    comes = spot.own_reach > _ABSENT * spot.own_reach.max()
-    is_stored = comes & (np.abs(rows - spot.probabilities).max(axis=1) < VISIBLE)
-    spot = replace(spot, probabilities=np.where(is_stored[:, None], rows, spot.probabilities))
-    note = describe_source(advisor, spot) + _describe_share(solution, situation.bids)
-    table = _table(situation, spot, note, with_values, is_match)
-    if (fractions := solution.fractions(situation.bids)) is not None:
-        moves = solution.strategy.table(situation.bids).moves
-        table = table._replace(fractions=dict(zip(moves, fractions.T, strict=True)))
-    return table._replace(statuses=np.where(is_stored, SOLVED, "re-solved"))
-
-
-def subgame_table(solution: Solution, history: History = (), with_values: bool = False) -> MoveTable:
-    """A decision of a solution that was given locks, a start or ranges, with the figures of its own game."""
-    situation = Situation.after(solution.game, history)
-    spot = solution_spot(solution, situation.bids)
-    if spot is None:
-        raise DudoError(f"play never comes to these bids in the solved round{describe_givens(solution)}")
-    note = describe_solution(solution) + _describe_share(solution, situation.bids)
-    table = _table(situation, replace(spot, noise=2 * solution.exploitability), note, with_values, is_match=False)
-    lock = solution.locks.get(situation.bids)
-    is_locked = [lock is not None and hand in lock.hands for hand in solution.game.hands(situation.seat)]
-    return table._replace(statuses=np.where(is_locked, LOCKED, SOLVED))
-
-
-def _table(situation: Situation, spot: Spot, note: str, with_values: bool, is_match: bool) -> MoveTable:
-    hands, kinds = situation.game.hands(situation.seat), _kinds(situation)
     is_priced = np.array([move not in spot.estimated for move in spot.moves])
-    kept = np.flatnonzero(spot.probabilities.any(axis=0) | (is_priced & with_values))
-    best, tied = spot.values.max(axis=1), ties(spot)[:, kept]
-    values = MoveValues(spot.values[:, kept], best, tied, spot.estimated, noise_of(spot), is_match)
+    kept = np.flatnonzero(probabilities.any(axis=0) | (is_priced & with_values))
+    is_match, best = advisor.payoffs is not None and advisor.payoffs.min() >= 0, spot.values.max(axis=1)
+    values = MoveValues(spot.values[:, kept], best, ties(spot)[:, kept], spot.estimated, noise_of(spot), is_match)
     return MoveTable(
         situation=situation,
         moves=tuple(spot.moves[column] for column in kept),
         names=[" ".join(map(str, hand)) for hand in hands],
-        groups={row: name if situation.bids else f"Best face {face}" for row, face, name in kinds},
-        probabilities=spot.probabilities[:, kept],
+        groups={row: name if situation.bids else f"Best face {face}" for row, face, name in _kinds(situation)},
+        probabilities=probabilities[:, kept],
         likelihood=spot.beliefs[situation.seat],
-        statuses=np.full(len(hands), spot.source),
+        statuses=statuses,
         notes=[note],
         values=values if with_values else None,
+        fractions=fractions,
     )
+
+
+def _stored_rows(solution: Solution, situation: Situation, spot: Spot) -> tuple[np.ndarray, np.ndarray]:
+    """Probabilities and statuses. Where the advisor's tidying would not show, the stored numbers stay."""
+    if givens_of(solution):
+        locked = solution.locks[situation.bids].hands if situation.bids in solution.locks else ()
+        is_locked = [hand in locked for hand in solution.game.hands(situation.seat)]
+        return spot.probabilities, np.where(is_locked, LOCKED, SOLVED)
+    stored, rows = solution_spot(solution, situation.bids) or spot, np.zeros_like(spot.probabilities)
+    rows[:, [spot.moves.index(move) for move in stored.moves]] = stored.probabilities
+    comes = spot.own_reach > _ABSENT * spot.own_reach.max()
+    is_stored = comes & (np.abs(rows - spot.probabilities).max(axis=1) < VISIBLE)
+    return np.where(is_stored[:, None], rows, spot.probabilities), np.where(is_stored, SOLVED, "re-solved")
 
 
 def _kinds(situation: Situation) -> list[tuple[int, int, str]]:
@@ -143,22 +132,13 @@ def summarise(table: MoveTable) -> MoveTable:
     )  # fmt: skip
 
 
-def describe_solution(solution: Solution) -> str:
-    proof = f"exploitability {solution.exploitability:.2g}" if solution.exact_value is None else "an exact equilibrium"
-    warning = " With three or more players such play can lose to people." if solution.game.seats > 2 else ""
-    return f"Source: solved{describe_givens(solution)} ({proof}).{warning}"
-
-
-def describe_source(advisor: Advisor, spot: Spot, has_all_bids: bool = True) -> str:
-    if spot.source == "odds":
-        return "Source: the advisor, from the odds alone. Nothing was solved."
-    proof = "No proof covers this table."
-    if has_all_bids and advisor.worst_case is not None:
-        proof = f"Always following the advisor has exploitability at most {advisor.worst_case:.3g}."
-    if spot.source == SOLVED:
-        return describe_solution(advisor.solution) + (f" It aims at the opponent. {proof}" if advisor.risk else "")
-    against = ", ".join(dict.fromkeys(name for seat, name in enumerate(advisor.against) if seat != spot.seat))
-    return f"Source: re-solved by the advisor against {against}, because {spot.reason}. {proof}"
+def source_note(advisor: Advisor, situation: Situation, spot: Spot) -> str:
+    """As in advice. Exact solutions, and those with locks, a start or ranges, have proofs of their own."""
+    if spot.source == SOLVED and (solution := advisor.solution).exact_value is not None:
+        return "Source: solved. This is an exact equilibrium."
+    if spot.source == SOLVED and (assumed := describe_givens(solution)):
+        return f"Source: solved{assumed}. In that game its exploitability is {solution.exploitability:.2g}."
+    return describe_source(basis_of(advisor, situation, spot))
 
 
 def _describe_share(solution: Solution, bids: tuple[Move, ...]) -> str:

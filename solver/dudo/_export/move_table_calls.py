@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._advice.advisor import Advisor, spot_of
-from dudo._export.move_table import SOLVED, VISIBLE, describe_solution, describe_source
+from dudo._export.move_table import SOLVED, VISIBLE, source_note
 from dudo._export.move_table_grid import Grid, Row
 from dudo._game.game import Game, bidding_of
 from dudo._game.moves import CALL, Move
@@ -34,22 +34,23 @@ class _Calls(NamedTuple):
 
 def call_chart(advisor: Advisor, progress: Callable[[str], object] | None = None) -> Grid:
     """The mean of solved play where the advisor follows a solved round, and else its answer to each bid alone."""
-    game, spot, rows = advisor.game, spot_of(advisor, cached=True), []
+    game, situation, rows = advisor.game, Situation.after(advisor.game, ()), []
+    spot = spot_of(advisor, situation, cached=True)
     if spot.source == SOLVED:
-        return solved_call_chart(advisor.solution, describe_source(advisor, spot))
+        mean = "Each figure is the mean over all the ways in which play comes to that bid."
+        return _grid(_solved_calls(advisor.solution), f"{source_note(advisor, situation, spot)} {mean}")
     for bid, (state, *_) in _states(game, 0).items():
         if progress:
             progress(f"after {bid}")
         is_true, calls, status = chance_true(game, 0, state), _calls_by_odds(game, 0, state), _ODDS
         if is_true.max() > _IN_DOUBT[0] and is_true.min() < _IN_DOUBT[1]:
-            spot = spot_of(advisor, Situation.after_last(game, [bid]), cached=True)
+            spot = spot_of(advisor, situation := Situation.after_last(game, [bid]), cached=True)
             calls, status = _by_held(game, 0, state, spot.probabilities[:, spot.moves.index(CALL)]), spot.source
         rows.append(_Calls(game.dice[0], bid, calls, np.full(len(calls), status)))
-    source = describe_source(advisor, spot, has_all_bids=False)
-    return _grid(rows, f"{source} It is for the first player that --dice names.")
+    return _grid(rows, f"{source_note(advisor, situation, spot)} It is for the first player that --dice names.")
 
 
-def solved_call_chart(solution: Solution, source: str | None = None) -> Grid:
+def _solved_calls(solution: Solution) -> list[_Calls]:
     game, play, rows = solution.game, average_play(solution.strategy), []
     for dice in dict.fromkeys(game.dice):
         seat, weights = game.dice.index(dice), weigh_calls(game, play, dice)
@@ -60,8 +61,7 @@ def solved_call_chart(solution: Solution, source: str | None = None) -> Grid:
             # The odds must not make a hand call more often than solved play does with fewer dice.
             shares = np.where(solved | np.isnan(shares), shares, np.fmin.accumulate(shares))
             rows.append(_Calls(dice, bid, shares, np.where(solved, SOLVED, _ODDS)))
-    mean = "Each figure is the mean over all the ways in which play comes to that bid; the earlier bids can change it."
-    return _grid(rows, f"{source or describe_solution(solution)} {mean}")
+    return rows
 
 
 def _states(game: Game, seat: int) -> dict[Move, list[int]]:
