@@ -21,4 +21,5 @@ def test_the_docs_examples_pass_mypy(tmp_path):
     run = subprocess.run([sys.executable, "-m", "mypy", tmp_path], cwd=ROOT, capture_output=True, text=True)
     errors = [line for line in run.stdout.splitlines() if tmp_path.name in line and ": error:" in line]
     errors = [line for line in errors if "[import-untyped]" not in line]  # pandas has no hints of its own
+    errors = [line for line in errors if "[no-untyped-def]" not in line]  # Only the package's source must have them.
     assert len(errors) == 1 and "no_such_name" in errors[0], run.stdout + run.stderr

@@ -69,7 +69,7 @@ def _grid(args: argparse.Namespace) -> tuple[Game, Grid]:
     from dudo._policy.solution import Solution, require_whole_round
 
     source = load_source(args)
-    game = game_from(args, source and source.game)
+    game = game_from(args, source.game if source else None)
     if isinstance(source, Solution) and (args.against, args.risk) != ("people", 0):
         require_whole_round(source, "a table against given opponents")
     with progress_bar("Solving (the first run also compiles)") as progress:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import textwrap
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -62,18 +63,18 @@ def _draw_panel(axes: Axes, columns: list[str], lines: list[Row | str], font: fl
     from matplotlib import colormaps
 
     colours, labels = np.ones((len(lines), len(columns), 4)), {}
+    write = partial(axes.text, va="center", size=font, in_layout=False)
     for top, line in enumerate(lines):
-        text = {"va": "center", "size": font, "in_layout": False}
         if isinstance(line, str):
             axes.axhspan(top, top + 1, color="#3c4650", linewidth=0, zorder=2)
-            axes.text(0.1, top + 0.55, line, color="white", weight="bold", **text)
+            write(0.1, top + 0.55, line, color="white", weight="bold")
             continue
         labels[top + 0.5], shades = line.label, line.shades
         colours[top] = colormaps["Oranges"](0.8 * shades) if line.label.endswith(MARK) else colormaps["Blues"](shades)
         colours[top, shades < 0] = colormaps["Greys"](0.12 + 0.35 * np.sqrt(-shades[shades < 0]).clip(max=1))
         for column in np.flatnonzero(line.cells):
             ink = "white" if shades[column] > 0.6 else "black"
-            axes.text(column + 0.5, top + 0.55, line.cells[column], ha="center", color=ink, **text)
+            write(column + 0.5, top + 0.55, line.cells[column], ha="center", color=ink)
     axes.pcolormesh(colours, edgecolors="#d5dde5", linewidth=0.4)
     axes.set_yticks(list(labels), list(labels.values()), fontsize=font + 0.5)
     axes.set_xticks(np.arange(len(columns)) + 0.5, columns, fontsize=font + 1, rotation=90 if len(lines) > 40 else 0)

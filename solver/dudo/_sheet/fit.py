@@ -50,7 +50,7 @@ def _best_against_people(game: Game, trial: Trial) -> Sheet:
         return tried[key]
 
     def improve(needs: np.ndarray, trusts_bidder: bool) -> np.ndarray:
-        before = None
+        before = np.empty(0)
         while not np.array_equal(needs, before):
             before = needs
             for step in steps:

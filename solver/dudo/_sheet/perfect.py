@@ -31,7 +31,7 @@ def _sound_openings(play: AveragePlay, sheet: Sheet) -> np.ndarray:
     for bid, made in play[0, 0].items():
         # No hand of a kind may disprove its bid, and one of them may hold none of another face.
         possible = bidding.quantity[bid] <= unseen_dice(game, 0) + held * (faces == bidding.face[bid])
-        np.add.at(weights, (faces, held, bid), made * possible)
+        np.add.at(weights[..., bid], (faces, held), made * possible)
     on_best_face = np.arange(game.faces + 1)[:, None, None] == bidding.face
     is_sound = weights > _SOUND_SHARE * weights.sum(axis=-1, keepdims=True)
     return np.where(weights.any(axis=-1), (weights + (on_best_face & is_sound)).argmax(axis=-1), sheet.openings)
