@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import itertools
+import os
 import shutil
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
 import dudo
-from benchmarks.case import Result, Row, duration, time_row, timed
+from benchmarks.case import Result, Row, time_row, timed
 from benchmarks.people import HABITS, Opponent
-from benchmarks.waits import Shell, fresh_shell
+from benchmarks.waits import fresh_shell
 
 _PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 _HAND = "13356"
+_PAUSE_MS = 700  # between taps, as at a brisk table. Much less would make double taps
 
 
 @contextmanager
@@ -31,6 +35,22 @@ def _phone() -> Iterator[Any]:
         page.set_default_timeout(120_000)
         yield page
         browser.close()
+
+
+@contextmanager
+def _serving(*options: str) -> Iterator[str]:
+    """The address of a server that keeps its evening in a folder of its own."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, DUDO_DATA_DIR=folder),
+        fresh_shell() as shell,
+        shell.start("serve", "--port", "0", *options) as server,
+    ):
+        try:
+            assert server.stdout
+            yield server.stdout.readline().split()[1].decode()
+        finally:
+            server.terminate()
 
 
 def _rounds(game: dudo.Game, count: int) -> Iterator[list[str]]:
@@ -51,43 +71,39 @@ def _rounds(game: dudo.Game, count: int) -> Iterator[list[str]]:
 
 def tap_to_advice(rounds: int = 5) -> Result:
     """In Evening, from the tap that makes it the user's turn until the advice is on the screen."""
-    with fresh_shell() as shell, _phone() as page:
+    with _phone() as page:
         tables = [((5, 5), "dudo"), ((5, 5), "pacos"), ((5,) * 3, "dudo"), ((5,) * 6, "pacos"), ((5,) * 8, "dudo")]
-        return Result([_taps_at(shell, page, dudo.Game(*table), rounds) for table in tables])
+        return Result([_taps_at(page, dudo.Game(*table), rounds) for table in tables])
 
 
-def _taps_at(shell: Shell, page: Any, game: dudo.Game, rounds: int) -> Row:
+def _taps_at(page: Any, game: dudo.Game, rounds: int) -> Row:
     dice = ",".join(map(str, game.dice))
-    if game.seats == 2:
-        shell.run("advise", "--dice", dice, "--rules", game.rules.name, "--hand", _HAND)  # which stores the round
     waits = []
-    with shell.start("serve", "--port", "0", "--dice", dice, "--rules", game.rules.name) as server:
-        try:
-            assert server.stdout
-            page.goto(server.stdout.readline().split()[1].decode())
-            for bids in _rounds(game, rounds):
-                page.evaluate("localStorage.clear()")
-                page.reload()
-                page.locator("#opener").select_option("1")
-                page.get_by_text("Start the evening").tap()
-                for face in _HAND:
-                    page.locator(f'.pad [data-face="{face}"]').tap()
-                for made, bid in enumerate(bids, start=1):
-                    if not (tile := page.locator(f'.tile[data-move="{bid}"]')).count():
-                        page.get_by_text("Show every legal bid").tap()
-                    start = time.perf_counter()
-                    tile.tap()
-                    if made % game.seats == game.seats - 1:
-                        page.evaluate(_ADVICE_SHOWN)
-                        waits.append(time.perf_counter() - start)
-        finally:
-            server.terminate()
-    return time_row(f"from a tap to the advice, `{game.rules.name}` {dice}: the longest of {len(waits)}", max(waits), 1)
+    with _serving("--dice", dice, "--rules", game.rules.name) as address:
+        for bids in _rounds(game, rounds):
+            page.goto(f"{address}#screen=evening&form=new")
+            page.locator("#opener").select_option("1")
+            page.get_by_text("Start the evening").tap()
+            for face in _HAND:
+                page.wait_for_timeout(_PAUSE_MS)
+                page.locator(f"#face-{face}").tap()
+            for made, bid in enumerate(bids, start=1):
+                page.wait_for_timeout(_PAUSE_MS)
+                if not (tile := page.locator(f'.tile[data-move="{bid}"]')).count():
+                    page.get_by_text("Show every legal bid").tap()
+                    page.wait_for_timeout(_PAUSE_MS)
+                start = time.perf_counter()
+                tile.tap()
+                if made % game.seats == game.seats - 1:
+                    page.evaluate(_ADVICE_SHOWN)
+                    waits.append(time.perf_counter() - start)
+    what = f"from a tap to the advice, `{game.rules.name}` {dice}: the longest of {len(waits)}"
+    return time_row(what, max(waits), 0.5)
 
 
 # Playwright's own waits look only now and then.
 _ADVICE_SHOWN = """() => new Promise((done, fail) => {
-  const look = () => document.querySelector("#advised") ? done()
+  const look = () => document.querySelector("#advised.primary") ? done()
     : document.querySelector(".problem") ? fail(document.querySelector(".problem").textContent) : setTimeout(look, 5);
   look();
 })"""
@@ -102,8 +118,7 @@ _CAVEAT_AFTER = """(bids) => new Promise((done) => {
 def offline_page(rules: str = "dudo", rounds: int = 200, options: tuple[str, ...] = ()) -> Result:
     """Write the 5v5 page as a user would, and read off what it says at each turn of rounds among the test opponents."""
     with fresh_shell() as shell, _phone() as page:
-        shell.run("solve", "--dice", "5,5", "--rules", rules, "--seconds", "20", "--out", "saved")
-        writing = timed(lambda: shell.run("explore", "--from", "saved", "--out", "page.html", *options))
+        writing = timed(lambda: shell.run("explore", "--dice", "5,5", "--rules", rules, "--out", "page.html", *options))
         path = shell.folder / "page.html"
         opening = timed(lambda: (page.goto(path.as_uri()), page.evaluate(_CAVEAT_AFTER, [])))
         turns = [bids[:made] for bids in _rounds(dudo.Game((5, 5), rules), rounds) for made in range(len(bids) + 1)]
@@ -117,7 +132,7 @@ def offline_page(rules: str = "dudo", rounds: int = 200, options: tuple[str, ...
             Row(f"{name}: turns solved for those very bids", "90%", f"{own:.1%} of {len(turns):,}", own >= 0.9),
             Row(f"{name}: and with those solved for similar bids", "", f"{own + alike:.1%}", None),
             Row(f"{name}: size", "20 MB", f"{size:.1f} MB", size <= 20),
-            Row(f"{name}: writing it", "", duration(writing), None, writing),
+            time_row(f"{name}: writing it", writing, 20),
             time_row(f"{name}: opening it", opening, 2),
         ]
     )

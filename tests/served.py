@@ -34,7 +34,8 @@ class Served:
         self.access = access_to(host, *self._listener.getsockname()[:2], self.store.token)
         self.url = self.access.links[0]
         app = build_app(self.access, page_settings(game, ["people"], 0.0), self.store)
-        self._server = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+        self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._listener],))
 
     def __enter__(self):

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 
 from browser import chromium
 from dudo._solve.driver import warm_up
+from dudo._web.answers import ROUTES
 from served import Served
 
 expect.set_options(timeout=30_000)
@@ -43,14 +45,15 @@ def tabs(browser):
 
 
 @pytest.fixture
-def visit(tabs):
+def visit(tabs, monkeypatch):
     """Opens a page. A script's error, or a request to anywhere but the page's own address, fails the test."""
+    monkeypatch.setitem(ROUTES, "ahead", lambda *_: [])  # Duels solved ahead would take time from later tests.
     faults = []
     with ExitStack() as stack:
 
         def visit(address, **options):
             page = tabs(json.dumps(options))
-            own = (address.partition("#")[0].partition("?")[0], "data:", "blob:")
+            own = (re.split("[#?]|no-page", address)[0], "data:", "blob:")
             for event, listener in {
                 "request": lambda request: request.url.startswith(own) or faults.append(request.url),
                 "pageerror": lambda error: faults.append(error),
@@ -60,6 +63,7 @@ def visit(tabs):
                 stack.callback(page.remove_listener, event, listener)
             stack.callback(page.goto, "about:blank")
             stack.callback(page.context.set_offline, False)
+            stack.callback(page.unroute_all, behavior="ignoreErrors")
             page.goto(address)
             stack.callback(page.evaluate, "localStorage.clear()")
             return page

@@ -328,7 +328,7 @@ def test_spots_are_chosen_along_the_lines_that_people_bid():
 
 @pytest.mark.parametrize(
     ("option", "cause"),
-    [(["--out", "solution.npz"], ".html"), (["--spots", "0"], "--spots"), (["--effort", "0"], "--effort")],
+    [(["--out", "solution.npz"], ".html"), (["--spots", "0"], "--spots")],
 )
 def test_bad_options_get_one_line(tmp_path, capsys, option, cause):
     assert main(["explore", "--from", str(tmp_path), *option]) == 2

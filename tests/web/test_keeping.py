@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import dudo
 from dudo._web.answers import ROUTES
+from dudo._web.evening import ahead
 from dudo._web.store import RECORDS_FILE
 from served import PHONE, Served, begin, eventually, expect_said, expect_table, press, tap, tile
 
@@ -20,16 +21,16 @@ RELEASED = {key.removeprefix("dudo-"): json.loads(item)["value"] for key, item i
 
 
 def visit_with_released_storage(visit, app):
-    page = visit(f"{app.url}#screen=review", **PHONE)
-    page.evaluate("(items) => { Object.assign(localStorage, items); location.hash = ''; }", STORAGE_1)
-    page.reload()
+    page = visit(f"{app.url}no-page", **PHONE)  # which shares the storage, and runs no script
+    page.evaluate("(items) => Object.assign(localStorage, items)", STORAGE_1)
+    page.goto(app.url)
     return page
 
 
 def test_what_the_release_stored_is_taken_over_whole(visit, app):
     page = visit_with_released_storage(visit, app)
     expect(page.get_by_label("Name of player 1")).to_have_value("Zoë")  # The form that was open still is.
-    expect(page.get_by_label("Palifico round")).to_be_checked()
+    expect(page.get_by_role("checkbox", name="Palifico")).to_be_checked()
     assert eventually(lambda: app.kept("practice")) == RELEASED["practice"]
     assert app.kept("notes") == RELEASED["notes"] | {"written": RELEASED["written-notes"]}
     assert app.kept("styles") == {"ana": "bluffs=0.42+calls=0.43+stays=0.31", "ben (work)": "wild"}
@@ -54,7 +55,7 @@ def test_a_released_browser_overwrites_nothing_and_loses_nothing(visit, app):
     desk = visit(app.url)
     desk.get_by_text("Start the evening").click()
     eventually(lambda: app.kept("evening"))
-    app.store.replace("practice", None, {"revision": "desk", "value": RELEASED["practice"]})
+    app.store.replace("practice", None, {"revision": "desk", "value": RELEASED["practice"] | {"streak": 1}})
     page = visit_with_released_storage(visit, app)
     eventually(lambda: app.kept("practice")["scores"]["opening"]["tries"] == 2)
     assert len(app.kept("evening")) == 1
@@ -118,7 +119,7 @@ def test_taps_while_the_network_is_down_are_sent_later(visit, app):
     page = visit(app.url, **PHONE)
     begin(page)
     page.route("**/api/tables", lambda route: route.abort())  # The next round's rules do not arrive in time.
-    tap(page, "12", "1x3 call")
+    tap(page, "24", "1x3 call")
     expect(page.locator(".outcome")).to_have_count(2)
     page.context.set_offline(True)
     press(page.locator(".outcome", has_text="Player 2"))
@@ -148,7 +149,7 @@ def test_with_no_folder_the_evening_goes_on_in_the_browser(visit, server, tmp_pa
 
 
 @pytest.fixture
-def slow_solves(monkeypatch):
+def slow_solves(visit, monkeypatch):
     """No table is ready until the event is set. The list holds the dice of those that were asked for."""
     solved, asked = threading.Event(), []
 
@@ -159,6 +160,7 @@ def slow_solves(monkeypatch):
         return solved.wait()
 
     monkeypatch.setitem(ROUTES, "ready", ready)
+    monkeypatch.setitem(ROUTES, "ahead", ahead)
     yield solved, asked
     solved.set()
 

@@ -113,7 +113,7 @@ def test_house_rules_decide_the_dice_and_the_opener(visit, app, monkeypatch):
     expect_to_fit(page)
 
 
-def test_an_evening_by_keyboard_to_its_end(visit, app, capsys):
+def test_an_evening_by_keyboard_to_its_end(visit, app):
     page = visit(app.url)
     tab_to(page, '[aria-label="Remove player 2"]')
     page.keyboard.press("Enter")
@@ -126,8 +126,8 @@ def test_an_evening_by_keyboard_to_its_end(visit, app, capsys):
     page.keyboard.press("Enter")
     expect(page.locator(".pad :focus")).to_have_count(1)
     page.keyboard.press("3")
-    expect_figures(page, advised(capsys, "--dice", "1,1", "--faces", 4, "--hand", 3, "--risk", 0.1))
     page.locator(TOLD).wait_for()
+    expect_figures(page, dudo.Agent(risk=0.1).advisor(dudo.Game((1, 1), faces=4)).advise("3"))
     tab_to(page, "#advised")
     page.keyboard.press("Enter")
     expect(page.locator(".board :focus")).to_have_attribute("data-move", "call")
@@ -180,12 +180,12 @@ def test_a_small_phone_shows_the_advice_and_three_rows_of_bids_that_stay_put(vis
     page.locator("#opener").select_option("4")
     begin(page)
     expect(page.locator("#rules-name")).to_have_text("perudo rules, 4 faces")
-    tap(page, "13", "2x3")
+    tap(page, "13", "3x3")
     before = page.locator(".board").bounding_box()
-    tap(page, moves="3x3")
+    tap(page, moves="4x3")
     expect(page.locator(TOLD)).to_be_in_viewport(ratio=1)
     assert page.locator(".board").bounding_box() == before
-    expect(tile(page, "5x4")).to_be_in_viewport(ratio=1)  # in the third row
+    expect(tile(page, "6x4")).to_be_in_viewport(ratio=1)  # in the third row
     for end in "Smith", "Jones":
         assert page.locator(".seating").get_by_text(end, exact=True).bounding_box()["width"] > 20
 
@@ -194,7 +194,7 @@ def test_a_correction_keeps_palifico_and_the_round_and_can_change_the_rules(visi
     page = visit(app.url, **PHONE)
     fill_form(page, ["Ana", "Ben"], [2, 2, 2], "perudo")
     begin(page)
-    tap(page, moves="6x3 call")
+    tap(page, moves="5x3 call")
     press(page.locator(".outcome", has_text="You lose"))
     expect(page.locator("#card")).to_contain_text("The face of the opening bid cannot change")
     tap(page, "1", "1x3 2x3 3x3")
@@ -210,9 +210,9 @@ def test_a_correction_keeps_palifico_and_the_round_and_can_change_the_rules(visi
     expect_said(page, 3)
     assert page.locator(TOLD).get_attribute("data-advised") in ("call", "4x3", "5x3", "6x3")
 
-    correct(lambda: page.get_by_label("Palifico round").uncheck())
+    correct(lambda: page.get_by_role("checkbox", name="Palifico").uncheck())
     expect(page.locator("#table h2")).to_have_text("Round 2 · 6 dice")
-    correct(lambda: (page.get_by_label("Palifico round").check(), page.locator("#opener").select_option("1")))
+    correct(lambda: (page.get_by_role("checkbox", name="Palifico").check(), page.locator("#opener").select_option("1")))
     expect(page.locator("#table h2")).to_contain_text("palifico")
     expect_said(page, 0)
     expect(page.locator(".held .die")).to_have_count(1)
@@ -304,7 +304,7 @@ def test_a_style_stays_with_its_player(visit, app):
     press(page.get_by_text("New evening"))
     page.get_by_label("Style of player 4").select_option("never-bluffs")
 
-    press(page.get_by_role("link", name="Review"))
+    press(page.locator("#tab-review"))
     page.once("dialog", lambda question: question.dismiss())
     press(page.get_by_text("Take this evening"))
     expect(page.locator(".reviewed-player h2")).to_have_text(["Ana", "Bo"])  # Cancelling blanks nothing.
@@ -323,16 +323,16 @@ def test_a_style_stays_with_its_player(visit, app):
     press(page.locator("#undo"))
     expect(page.locator("#toast")).to_have_text("Undid Tom, Jr's Call.")
     assert eventually(lambda: app.kept("styles")) == dict(zip(["ana", "count", "tom, jr"], styles, strict=True))
-    press(page.get_by_role("link", name="Review"))
+    press(page.locator("#tab-review"))
     expect(page.locator("#notes-age")).to_have_text("These notes are not the evening as it stands now.")
 
 
 def test_a_player_is_learned_by_name_and_remembered_the_next_evening(visit, app):
     page, agent, game = visit(app.url, **PHONE), dudo.Agent(), dudo.Game((2, 2, 2), faces=4)
-    agent.observe(game, "1x2 5x3 call", [None, "24", "44"], ["me", "ana", "player 3"])
+    agent.observe(game, "1x2 4x3 call", [None, "24", "44"], ["me", "ana", "player 3"])
     fill_form(page, ["Ana"], [2, 2, 2])
     begin(page)
-    tap(page, moves="1x2 5x3 call")
+    tap(page, moves="1x2 4x3 call")
     page.get_by_label("Ana").fill("24")
     page.get_by_label("Player 3").fill("44")
     press(page.locator(".outcome", has_text="Ana loses"))

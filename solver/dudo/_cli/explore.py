@@ -25,12 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--spots", type=int, default=1000, metavar="N", help="the most spots to solve and keep (default: %(default)s)"
     )
     parser.add_argument("--seconds", type=float, metavar="S", help="stop solving spots after this long")
-    parser.add_argument(
-        "--effort",
-        type=float,
-        metavar="S",
-        help="as --seconds of `dudo advise`; 0.15 gives a duel from the tablebase the full effort at each spot",
-    )
     add_advice_arguments(parser)
 
 
@@ -46,14 +40,10 @@ def run(args: argparse.Namespace) -> int:
         raise DudoError(f"end the page's name in .html, so that a browser opens it: not as in {args.out}")
     if args.spots < 1:
         raise DudoError(f"--spots must be 1 or more, not {args.spots}")
-    seconds, effort = check_amount("seconds", args.seconds), check_amount("effort", args.effort)
-    if effort == 0:
-        raise DudoError("--effort must be above 0: the page works out the odds by itself")
-    source = load_source(args)
-    game = game_from(args, source and source.game)
+    seconds, source = check_amount("seconds", args.seconds), load_source(args)
+    game = game_from(args, None if source is None else source.game)
     check_writable(path.parent)
-    if effort is None and source is None and covers(game) and not args.risk:
-        effort = _EFFORT_IN_ALL / args.spots
+    effort = _EFFORT_IN_ALL / args.spots if source is None and covers(game) and not args.risk else None
     advisor = Advisor(game, source, against_from(args), args.risk, effort, progress=sys.stderr.isatty())
     with progress_bar("Solving spots") as progress:
         holds = write_explorer(advisor, path, args.title, args.spots, seconds, effort, progress)

@@ -32,13 +32,13 @@ def _advisor(question: Question, report: Report) -> Advisor:
         report(f"Solving this table, once: exploitability {news.exploitability:.2g}")
 
     game, against = question.game(), question.against()
-    risk, seconds = question.risk() * (game.seats == 2), 0 if question.optional("odds", bool) else None
+    risk = question.risk() * (game.seats == 2)
     if question.has("seen"):
-        agent = Agent(None, against, risk, seconds, progress=progress)
+        agent = Agent(None, against, risk, progress=progress)
         agent.beliefs = evening.learned(question.part("seen"))
         advisor = agent.advisor(game, question.optional("names", list))
     else:
-        advisor = Advisor(game, None, against, risk, seconds, progress=progress)
+        advisor = Advisor(game, None, against, risk, progress=progress)
     if not advisor.answers_at_once:
         report("Solving this table, once")  # which counts it as long work before any is done
     return advisor

@@ -77,7 +77,7 @@ def likeliest_histories(strategy: Strategy) -> Iterator[tuple[Move, ...]]:
     people = [person_at(game, style) for style in STYLES.values()]
 
     @lru_cache(maxsize=_STATES_KEPT)
-    def habits(seat: int, state: int) -> Floats:
+    def habits(seat: int, state: int) -> np.ndarray:
         """`[move id, style, hand]`: how often each style makes each move."""
         play = np.zeros((len(bidding.moves), len(people), len(game.hands(seat))), np.float32)
         for style, person in enumerate(people):

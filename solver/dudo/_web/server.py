@@ -54,9 +54,7 @@ def page_settings(game: Game, against: list[str], risk: float) -> dict[str, Any]
         "table": table | {"palifico": game.palifico, "against": ",".join(styles), "risk": risk},
         "presets": {name: asdict(rules) for name, rules in PRESETS.items()},
         "presets_in_brief": PRESETS_IN_BRIEF,
-        "fields": {
-            name: {"least": of[0]} if isinstance(of, range) else {"choices": of} for name, of in CHOICES.items()
-        },
+        "fields": {key: {"least": of[0]} if isinstance(of, range) else {"choices": of} for key, of in CHOICES.items()},
         "styles": list(STYLES),
         "kinds": KINDS,
         "most_seats": MOST_SEATS,
@@ -91,10 +89,8 @@ def build_app(access: Access, settings: dict[str, Any], store: Store) -> ASGIApp
 
     async def kept(request: Request) -> Response:
         """Each record's revision, with its value unless the page has that revision."""
-        known, records = (
-            Question.parse(await request.body()).read("known", dict),
-            await run_in_threadpool(store.records),
-        )
+        known = Question.parse(await request.body()).read("known", dict)
+        records = await run_in_threadpool(store.records)
         same = {name: {"revision": known[name]} for name in records if known.get(name) == records[name]["revision"]}
         return _json(to_json({"records": records | same, "saved": store.saved, "notices": store.notices}))
 

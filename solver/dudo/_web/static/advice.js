@@ -3,10 +3,13 @@
 import { isBid, moveLabel, RARE_MOVE, swatch } from "./dice.js";
 import { button, el, expandable, heading, hint } from "./dom.js";
 import { countOf, percent, signed } from "./numbers.js";
+import { readSpot, spotByOdds } from "./spots.js";
 
 // Longer lists would not fit on a phone.
 const MIX_LISTED = 4;
 const UNPLAYED_LISTED = 4;
+
+const BY_ODDS = "By the odds, each move is judged by the hand alone, as if the dice were counted right after it.";
 
 // A grade holds up to this cost, as a share of the gap between winning the round and losing it.
 const GRADES = { Best: 0.01, Good: 0.03, Loose: 0.08, Mistake: 0.2, Blunder: Infinity };
@@ -24,6 +27,12 @@ function mixNote({ moves, source, drawn }) {
   const listed = played.filter(({ move }, place) => place < MIX_LISTED || move === drawn);
   const shares = listed.map(({ move, probability }) => el("span", moveLabel(move), ` ${percent(probability)}`));
   return played.length > 1 && el("p#mix.hint", "Drawn from", shares, listed.length < played.length && "…");
+}
+
+/** What stands in for advice while the server solves the round. */
+export function adviceByOdds(round, turn, hand) {
+  const moves = readSpot(round, turn.seat, spotByOdds(round, turn)).choices(round.findHand(turn.seat, hand));
+  return { moves, source: "odds", drawn: moves[0].move, why_drawn: BY_ODDS };
 }
 
 /** The drawn move and its reason. With `play`, the move is a button that makes it. */
@@ -80,7 +89,7 @@ export function moveTable(choices, units, marked = null) {
 export function sourceNote({ source, alike, worst_case: worstCase }) {
   const line = alike?.join(" ");
   if (line) return hint(`These bids are not in the file. This is the answer after ${line}. No proof covers it.`);
-  if (source === "odds") return hint("By the odds: each move is judged by the hand alone, as if called at once.");
+  if (source === "odds") return hint(BY_ODDS);
   if (worstCase === null) return hint("Solved for this spot. No proof covers advice at a full table.");
   return hint(
     "Solved and proved: if you always play this way, a perfect opponent gains ",

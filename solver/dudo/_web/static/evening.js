@@ -1,6 +1,6 @@
 // Evening: follow a real game, and advise the user at each of their turns.
 
-import { adviceCard, adviceFigures } from "./advice.js";
+import { adviceByOdds, adviceCard, adviceFigures } from "./advice.js";
 import { board, markTiles, rulesFold } from "./board.js";
 import { oneAtATime } from "./browser.js";
 import { installDice, isBid } from "./dice.js";
@@ -14,7 +14,7 @@ import { toast } from "./notices.js";
 import { countOf, diceCount, sum } from "./numbers.js";
 import { advisorAt } from "./players.js";
 import { tablePanel } from "./seats.js";
-import { ask, askAdvice, knownRound, roundOf } from "./server.js";
+import { ask, askAdvisor, knownRound, roundOf } from "./server.js";
 
 const OUTCOMES_FETCHED = 3; // The next round's rules come ahead for so many, so that it can be entered with no server.
 const LINKS = {
@@ -28,7 +28,7 @@ const links = () => el("div.actions", Object.entries(LINKS).map(([text, href]) =
 async function solveAhead(evening, signal) {
   const { position } = evening.round;
   for (const each of [position, ...await ask("ahead", { position }, { signal })]) {
-    if (each.chairs.includes(0)) await ask("ready", { ...advisorAt(evening, each), ahead: true }, { signal });
+    if (each.chairs.includes(0)) await askAdvisor("ready", advisorAt(evening, each), { ahead: true }, { signal });
   }
 }
 
@@ -96,9 +96,14 @@ export function eveningScreen(root) {
     const advisor = advisorAt(evening, played.position);
     if (solvingAhead !== JSON.stringify(advisor)) workAhead((signal) => solveAhead(evening, signal));
     solvingAhead = JSON.stringify(advisor);
-    const options = { signal, report: (text) => redraw(byId("progress"), busy(text)), meanwhile: drawAdvice };
-    if (chairOfMove(played) !== 0 || lacksDice(played)) await ask("ready", advisor, options);
-    else drawAdvice(await askAdvice(advisor, { bids: turn.bids, hand: played.hand, seed: turnSeed(evening) }, options));
+    const [isOwnTurn, hand] = [chairOfMove(played) === 0 && !lacksDice(played), played.hand];
+    function report(progress) {
+      redraw(byId("progress"), busy(progress));
+      if (isOwnTurn && !byId("caveat")) redraw(byId("card"), adviceCard(adviceByOdds(round, turn, hand), play));
+    }
+    const question = { bids: turn.bids, hand, seed: turnSeed(evening) };
+    if (isOwnTurn) drawAdvice(await askAdvisor("advice", advisor, question, { signal, report }));
+    else await ask("ready", advisor, { signal, report });
     redraw(byId("progress"));
   }
 
@@ -106,7 +111,7 @@ export function eveningScreen(root) {
     const takenFor = advice.against.map((model, seat) => model && ` ${names[played.position.chairs[seat]]}: ${model}.`);
     redraw(byId("card"), adviceCard(advice, play));
     redraw(byId("figures"), adviceFigures(advice), hint("How they are taken to bid.", takenFor));
-    if (advice.source !== "odds") markTiles(byId("moves"), advice.moves);
+    markTiles(byId("moves"), advice.moves);
   }
 
   function card(outcomes) {

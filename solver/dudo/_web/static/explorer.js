@@ -100,7 +100,7 @@ export function explorer(root, source) {
 
   function pickInGrid(hand) {
     pick(hand === picked() ? null : hand);
-    finder.scrollIntoView({ block: "nearest" });
+    finder.firstChild.scrollIntoView({ block: "nearest" });
   }
 
   /** Too few dice are no fault until the field is left. */

@@ -1,6 +1,6 @@
 // Practise: spots from rounds among modelled people, graded by what the chosen move costs.
 
-import { adviceCard, adviceFigures, gradeBadge, gradeOf } from "./advice.js";
+import { adviceByOdds, adviceCard, adviceFigures, gradeBadge, gradeOf } from "./advice.js";
 import { board, rulesFold } from "./board.js";
 import { oneAtATime } from "./browser.js";
 import { dice, installDice, moveLabel, RARE_MOVE } from "./dice.js";
@@ -9,7 +9,7 @@ import { advisorOf, describeRules, gameOf, tableFold } from "./forms.js";
 import { keep, recall } from "./kept.js";
 import { diceCount, percent, randomSeed, sum } from "./numbers.js";
 import { tablePanel } from "./seats.js";
-import { ask, askAdvice, roundOf, settings } from "./server.js";
+import { ask, askAdvisor, roundOf, settings } from "./server.js";
 
 const RECENT_KEPT = 8; // tries of each kind of spot, which decide how often it comes
 const RETRY_AFTER = 4; // A missed spot comes back after this many others, and no other comes back in between.
@@ -58,8 +58,8 @@ function record(advice, round) {
 
 function card({ spot, move }, advice, next) {
   if (!move) return [el("h2", spot.bids.length ? "What do you say?" : "What do you open with?"), el("div#progress")];
-  const answer = advice && el("div.answer", hint("The advice"), adviceCard(advice));
-  if (!advice || advice.source === "odds") return [el("div#progress", busy("Grading")), answer];
+  if (!advice) return el("div#progress", busy("Grading"));
+  const answer = el("div.answer", hint("The advice"), adviceCard(advice));
   const row = advice.moves.find((each) => each.move === move);
   let cost = ` costs ${row.estimated ? "about " : ""}${row.loss.toFixed(3)}.`;
   if (row.within_noise) cost = " is tied with the best.";
@@ -94,7 +94,6 @@ export function practiseScreen(root) {
   const changeTable = (fields) => show({ table: { ...chosen, ...fields } });
   const chooser = () => tableFold({ ...settings.table, ...chosen }, changeTable);
   const work = oneAtATime((error) => redraw(root, chooser(), problem(error.message)));
-  const report = (progress) => redraw(byId("progress"), progress && busy(progress));
 
   /** With `changes`, the next spot is dealt under them. They are kept with it, so that no other tab deals one too. */
   async function load(changes, signal) {
@@ -107,9 +106,11 @@ export function practiseScreen(root) {
     const round = await roundOf(gameOf(table), signal);
     draw(round, null);
     // With no move yet, this solves the spot while the user thinks. Having `seen` nobody, the agent takes them as set.
-    const options = { signal, report, meanwhile: (byOdds) => move && draw(round, byOdds) };
-    const advice = await askAdvice({ ...advisorOf(table, round), seen: {} }, { bids, hand, move, seed }, options);
-    if (!move) report(null);
+    const meanwhile = move && adviceCard(adviceByOdds(round, round.follow(bids), hand));
+    const report = (progress) => redraw(byId("progress"), busy(progress), meanwhile);
+    const advisor = { ...advisorOf(table, round), seen: {} };
+    const advice = await askAdvisor("advice", advisor, { bids, hand, move, seed }, { signal, report });
+    if (!move) redraw(byId("progress"));
     else if (graded || record(advice, round)) draw(round, advice);
   }
 

@@ -64,19 +64,6 @@ export async function askAdvisor(route, table, question, options) {
   return ask(route, { ...table, ...question }, options);
 }
 
-/** Asks for advice. If that has to wait for a solve, `meanwhile` gets the advice by the odds. */
-export function askAdvice(table, question, { signal, report, meanwhile }) {
-  let [waiting, hasAskedOdds] = [true, false];
-  function hear(progress) {
-    report(progress);
-    if (hasAskedOdds) return;
-    hasAskedOdds = true;
-    ask("advice", { ...table, ...question, odds: true }, { signal })
-      .then((advice) => waiting && meanwhile(advice), () => {}); // The question itself fails in the same way.
-  }
-  return askAdvisor("advice", table, question, { signal, report: hear }).finally(() => (waiting = false));
-}
-
 const knownRounds = new Map();
 export const knownRound = (game) => knownRounds.get(JSON.stringify(game));
 
