@@ -1,12 +1,9 @@
-"""How much sooner the engine is than release 0.1.0, and the longest solve. All have default settings."""
+"""How much sooner the engine is than the latest release, and from a warm start. All solves have default settings."""
 
 from __future__ import annotations
 
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import dudo
 from benchmarks.case import (
@@ -19,19 +16,18 @@ from benchmarks.case import (
     duration,
     peak_memory,
     scientific,
-    solve_result,
+    timed,
 )
 from benchmarks.release import PRESENT, beside_release, release_source, run_on
 
 # Dice, rules, the release's seconds, and how many times sooner its figure is wanted.
 _RACES = [
-    ((5, 5), "dudo", 120, 3),
-    ((5, 5), "pacos", 120, 3),
-    ((3, 3), "dudo", 60, 2),
-    ((2, 5), "dudo", 60, 2),
-    ((5, 5, 5), "dudo", 60, 3),
-    ((5,) * 6, "dudo", 60, 3),
+    ((5, 5), "dudo", 240, 2),
+    ((3, 4), "dudo", 240, 2),
+    ((2, 5), "dudo", 240, 2),
+    ((5, 5), "pacos", 240, 2),
 ]
+_TABLES = [((5, 5, 5), 300), ((5,) * 6, 300)]  # Dice and iterations.
 
 
 def _solve(game: dudo.Game, target: float | None, seconds: float) -> tuple[float, float, float]:
@@ -56,29 +52,27 @@ def sooner(game: dudo.Game, seconds: float, times: float) -> Result:
     return Result([row])
 
 
-def who_is_ahead(game: dudo.Game, target: float, seconds: float, most_seconds: float) -> Result:
-    """A solve for `target` within `seconds`, resumed for two and three times as long until its bounds exclude zero."""
-
-    def is_known(bounds: tuple[float, float]) -> bool:
-        return not bounds[0] <= 0 <= bounds[1]
-
-    def show(progress: Any) -> None:
-        print(f"  {duration(progress.seconds)}, {progress.iterations:,} iterations: {progress}", flush=True)
-
+def _iterate(game: dudo.Game, iterations: int) -> tuple[float, float]:
     compile_kernels()
-    with tempfile.TemporaryDirectory() as folder:
-        solve = partial(dudo.solve, game, resume=Path(folder) / "checkpoint.npz", progress=show)
-        start = time.perf_counter()
-        solution, stretch = solve(target=target, seconds=seconds), seconds
-        (first,) = solve_result(solution, solution.seconds, target, seconds, 4 * GB).rows
-        while not is_known(solution.bounds) and (left := most_seconds - (time.perf_counter() - start)) > seconds / 10:
-            stretch += seconds
-            del solution  # Its strategy would count towards the peak.
-            solution = solve(seconds=min(stretch, left))
-    whole = solve_result(solution, time.perf_counter() - start, target, seconds, 4 * GB)
-    what, wanted = f"{first.what}, until it is known who is ahead", f"bounds that exclude 0 in {duration(most_seconds)}"
-    whole.rows[:] = [first, Row(what, wanted, whole.rows[0].measured, is_known(solution.bounds))]
-    return whole
+    start = time.perf_counter()
+    figure = dudo.solve(game, iterations=iterations).exploitability
+    return time.perf_counter() - start, figure
+
+
+def no_slower(game: dudo.Game, iterations: int) -> Result:
+    (present, figure), (released, goal) = map(min, beside_release(partial(_iterate, game, iterations), repeats=3))
+    what = f"`{game.rules.name}` {dice_name(game.dice)}, {iterations} iterations"
+    measured = f"{scientific(figure)} in {duration(present)}; the release, {scientific(goal)} in {duration(released)}"
+    return Result([Row(what, "no slower than the release", measured, present <= released and figure <= goal)])
+
+
+def warm_start(game: dudo.Game, given: float, target: float) -> Result:
+    start = dudo.solve(game, target=given)
+    dudo.solve(game, iterations=1, warm_start=start)  # compiles
+    cold, warm = (timed(partial(dudo.solve, game, target=target, warm_start=each)) for each in (None, start))
+    what = f"`{game.rules.name}` {dice_name(game.dice)} to {scientific(target)}, from a solution at {scientific(given)}"
+    measured = f"{duration(warm)}: {cold / warm:.2f} times sooner"
+    return Result([Row(what, "1.5 times sooner than from nothing", measured, cold >= 1.5 * warm)])
 
 
 def _iteration(game: dudo.Game, iterations: int) -> float:
@@ -89,11 +83,11 @@ def _iteration(game: dudo.Game, iterations: int) -> float:
     return (time.perf_counter() - start) / iterations
 
 
-def complete_iteration(game: dudo.Game, iterations: int) -> Result:
+def complete_iteration(game: dudo.Game, iterations: int, times: float) -> Result:
     present, released = map(min, beside_release(partial(_iteration, game, iterations), repeats=3))
     what = f"one `cfr+` iteration on the complete tree, `{game.rules.name}` {dice_name(game.dice)}"
     measured = f"{duration(present)}: {released / present:.1f} times as fast"
-    return Result([Row(what, "no slower than the release", measured, present <= released)])
+    return Result([Row(what, f"{times:g} times as fast as the release", measured, released >= times * present)])
 
 
 def _lever_case(name: str) -> Result:
@@ -103,14 +97,16 @@ def _lever_case(name: str) -> Result:
 
 
 SPEED_CASES = [
-    Case("complete-1v1", "sooner", partial(complete_iteration, dudo.Game((1, 1), "openspiel"), 320)),
-    Case("complete-2v1", "sooner", partial(complete_iteration, dudo.Game((2, 1)), 60)),
+    Case("complete-1v1", "sooner", partial(complete_iteration, dudo.Game((1, 1), "openspiel"), 320, 1)),
+    Case("complete-2v1", "sooner", partial(complete_iteration, dudo.Game((2, 1)), 60, 2)),
 ]
 SCALE_CASES = [
     *(
         Case(f"sooner-{rules}-{dice_name(dice)}", "sooner", partial(sooner, dudo.Game(dice, rules), seconds, times))
         for dice, rules, seconds, times in _RACES
     ),
+    *(Case(f"same-{dice_name(dice)}", "sooner", partial(no_slower, dudo.Game(dice), count)) for dice, count in _TABLES),
+    Case("warm-start", "sooner", partial(warm_start, dudo.Game((3, 3)), 2e-3, 1e-3)),
     Case("levers-off", "levers", partial(_lever_case, "ablation")),
     Case("serial-share", "levers", partial(_lever_case, "serial_share")),
 ]

@@ -84,6 +84,13 @@ _SHORT = 12.0  # seconds
 # The lever, how to take it away, the game, and the limits of the solve.
 _LEVERS: list[tuple[str, Patch, dudo.Game, dict[str, object]]] = [
     ("low bids", partial(mock.patch.object, low_bids, "_FEW_BIDS", 10**6), _DUEL, {"target": 1.5e-2, "seconds": 12}),
+    ("the coarser low bids", partial(mock.patch.object, low_bids, "_LIKELY", 1), _DUEL, {"seconds": 60}),
+    (
+        "growing faster",
+        partial(mock.patch.object, restarts, "_FOR_MOST_BIDS", restarts._FOR_TWO),
+        _DUEL,
+        {"seconds": 60},
+    ),
     ("exploring", partial(_duel_with, tremble=1e-9), _SIX_DICE, {"iterations": 3200}),
     ("the exploiter's openings", _no_openings, _SIX_DICE, {"iterations": 3200}),
     ("easing in", partial(_duel_with, easing_in=0.0), _SIX_DICE, {"iterations": 3200}),

@@ -1,6 +1,6 @@
 """Race OpenSpiel's C++ CFR+ and LiteEFG on the four games of the ReBeL paper, under OpenSpiel's rules.
 
-The targets are for OpenSpiel's own game: one six-sided die each.
+The targets are for one die each, and that for one iteration is for OpenSpiel's own game, with six faces.
 
 The race leans towards the peers. Their clocks run only while they iterate, and LiteEFG runs DCFR(1.5, 0, 4) on one
 thread: on that game it beat DCFR(1.5, 0, 2), PCFR+ and CFR+, and all four on two threads. Ours covers the whole call of
@@ -25,6 +25,7 @@ import dudo
 from benchmarks.case import Line, Result, Row, duration, points_of, timed
 
 TARGET = 1e-3
+_TIMES_FASTER = {(1, 4): 300, (1, 5): 1000, (1, 6): 2000}  # by dice and faces: the target against the faster peer
 _MOST_ITERATIONS = 2000
 _ITERATIONS_TIMED = 320  # about as many as OpenSpiel needs
 
@@ -63,15 +64,13 @@ def race(dice: int = 1, faces: int = 6) -> Result:
             Row(f"to 1e-3, {name}", "", f"{duration(curve.seconds[-1])}, {curve.iterations[-1]} iterations", None)
             for name, curve in zip(names, (openspiel, lite), strict=True)
         ),
-        Row(
-            "to 1e-3, dudo's defaults, checks included",
-            "2,000 times faster than the faster peer",
-            f"{duration(ours)}: {ratio:,.0f} times faster",
-            bool(reached and ratio >= 2000),
-        ),
     ]
     if not has_targets:
         rows = [Row(f"{dice}v{dice}, {faces} faces: {row.what}", "", row.measured, None) for row in rows]
+    what = ("" if has_targets else f"{dice}v{dice}, {faces} faces: ") + "to 1e-3, dudo's defaults, checks included"
+    times, measured = _TIMES_FASTER.get((dice, faces)), f"{duration(ours)}: {ratio:,.0f} times faster"
+    wanted = f"{times:,} times faster than the faster peer" if times else ""
+    rows.append(Row(what, wanted, measured, bool(reached and ratio >= times) if times else None))
     curves = {"dudo": solution.curve, names[0]: openspiel, names[1]: lite}
     return Result(rows, [Line(panel, label, points_of(curve)) for label, curve in curves.items()])
 

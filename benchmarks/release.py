@@ -1,4 +1,4 @@
-"""Call a function in a fresh process, on the present code or on release 0.1.0 from the git history."""
+"""Call a function in a fresh process, on the present code or on the latest release from the git history."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ import dudo
 
 T = TypeVar("T")
 
-COMMIT = "5635f88"
+COMMIT = "38e4f0d"
 ROOT = Path(__file__).parents[1]
 PRESENT = ROOT / "solver"
 

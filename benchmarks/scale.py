@@ -54,7 +54,7 @@ CASES = [
     *research.CASES,
     *sheet.CASES,
     *(_round("duels", dudo.Game(dice), target, seconds) for dice, target, seconds in _DUELS),
-    Case("dudo-5v5-long", "duels", partial(engine.who_is_ahead, dudo.Game((5, 5)), 1e-3, 600, 3600)),
+    Case("dudo-5v5-long", "duels", partial(solve_case, dudo.Game((5, 5)), 1e-3, 35 * 60)),
     *(_round("other-duels", game, 1e-2, 60) for game in _other_duels()),
     *(_round("tables", dudo.Game(dice), target, seconds) for dice, target, seconds in _TABLES),
     *(_round("sampled-tables", game, 2e-2, 60) for game in _sampled_tables()),

@@ -3,10 +3,11 @@
 from functools import partial
 
 import dudo
-from benchmarks import advice, engine, evening, pages, peers, waits
+from benchmarks import advice, engine, evening, pages, peers, tablebase, waits
 from benchmarks.case import GB, Case, solve_case
 
 CASES = [
+    *tablebase.CASES,
     Case("peers", "peers", peers.race),
     *(
         Case(f"peers-{dice}x{faces}", "other-peers", partial(peers.race, dice, faces))
@@ -19,6 +20,8 @@ CASES = [
     ),
     Case("2v1", "small-games", partial(solve_case, dudo.Game((2, 1)), 1e-3, 30, GB)),
     Case("commands", "waits", waits.commands),
+    Case("solve-command", "sooner", waits.solve_beside_release),
+    *(Case(f"arena-wait-{n}", "waits", partial(waits.arena, n, limit)) for n, limit in ((3, 60), (6, 300))),
     Case("first-answer", "waits", waits.first_answer),
     Case("stored-answers", "waits", waits.stored_answers),
     *advice.SPEED_CASES,

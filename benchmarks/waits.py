@@ -96,6 +96,12 @@ def _solve_times() -> tuple[float, float]:
         return timed(solve), timed(solve, repeats=5)
 
 
+def arena(players: int, limit: float) -> Result:
+    with fresh_shell() as shell:
+        seconds = timed(lambda: shell.run("arena", "--dice", ",".join("5" * players), "--matches", "120"))
+    return Result([time_row(f"`dudo arena`, 120 matches of {players} players with five dice", seconds, limit)])
+
+
 def first_answer() -> Result:
     """Look-ups in the tablebase, each with no compiled kernels and an empty cache."""
     rows = []

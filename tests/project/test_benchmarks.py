@@ -68,10 +68,10 @@ def test_a_function_runs_on_the_release_and_on_the_present_code():
     except SystemExit as missing:
         pytest.skip(str(missing))
     asking = partial(eval, "__import__('dudo').__version__, game.rules.name", {"game": dudo.Game((2, 1), "pacos")})
-    assert release.beside_release(asking) == ([(dudo.__version__, "pacos")], [("0.1.0", "pacos")])
+    assert release.beside_release(asking) == ([(dudo.__version__, "pacos")], [("0.2.0", "pacos")])
 
 
 def test_a_missing_release_is_explained(tmp_path, monkeypatch):
     monkeypatch.setattr(release, "ROOT", tmp_path)
-    with pytest.raises(SystemExit, match=r"history holds commit 5635f88 .*git fetch --unshallow"):
+    with pytest.raises(SystemExit, match=r"history holds commit 38e4f0d .*git fetch --unshallow"):
         release.release_source()

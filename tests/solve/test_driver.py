@@ -104,7 +104,7 @@ def test_a_second_solve_is_refused_while_the_first_has_the_folder(tmp_path, caps
 
 
 def test_results_are_saved_before_the_plot_is_drawn(tmp_path, monkeypatch):
-    monkeypatch.setattr("dudo._export.convergence.save_convergence", None)
+    monkeypatch.setattr("dudo._export.plot_process.PlotProcess.save", None)
     with suppress(TypeError):
         main(["solve", "--dice", "1,1", "--iterations", "5", "--out", str(tmp_path)])
     assert dudo.load(tmp_path).iterations == 5 and not (tmp_path / "convergence.png").exists()
