@@ -8,7 +8,8 @@ import os
 import statistics
 import subprocess
 import sys
-from functools import partial
+from collections import Counter
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -17,10 +18,11 @@ import numpy as np
 import dudo
 from benchmarks import waits
 from benchmarks.case import Case, Result, Row, compile_kernels, dice_name, scientific, time_row, timed
-from benchmarks.people import HABITS, LISTENERS, Listener, Opponent, meet, round_payoff
+from benchmarks.people import HABITS, LISTENERS, Line, Listener, Opponent, meet, opponent, round_payoff, sampled
 from benchmarks.release import release_source
 
 _ROUNDS = 1200  # against each opponent
+_LISTENING = "bluffs=0.1+calls=0.38+believes=0.4"
 _SMALL_DUELS = [((1, 1), 3), ((1, 1), 6), ((2, 1), 3), ((1, 2), 3), ((2, 2), 3)]
 _STORED = {"tight": {"target": 1e-4}, "rough": {"iterations": 40}}
 
@@ -153,6 +155,64 @@ def playing_for_the_match(rules: str, matches: int) -> Result:
     return Result([Row(what, "", measured, None)])
 
 
+def match_among_people(dice: int, rules: str, others: str, lines: int) -> Result:
+    """The share of matches that an endless arena would show, from each round's chances. No dice are rolled."""
+    start = dudo.Game((dice,) * 3, rules)
+    shares = (_match_share(start, for_match, others, lines) for for_match in (True, False))
+    what = (
+        f"`{rules}` {dice_name(start.dice)} among {others}: chance of winning, playing for the match and for the round"
+    )
+    return Result([Row(what, "", "{:.1%} and {:.1%}".format(*shares), None)])
+
+
+def _match_share(start: dudo.Game, for_match: bool, others: str, lines: int) -> float:
+    """Value iteration over the tables of three. Both ways of playing treat a duel alike, so the formula values it."""
+    from dudo._advice.match_value import match_chances
+    from dudo._game.position import Position, rules_as_played
+
+    rules, firsts = rules_as_played(start), [Position(start.dice, opener) for opener in range(3)]
+    endings = cache(lambda game, me: _endings(dudo.Advisor(game, for_match=for_match), me, others, lines))
+    leads_to, waiting, values = {}, list(firsts), {}
+    while waiting:
+        if (at := waiting.pop()) not in values:
+            values[at] = match_chances(np.array(at.dice), np.zeros(3))[0]
+            if all(at.dice):
+                ways = endings(at.game(rules, start.faces), at.chairs.index(0))
+                leads_to[at] = [(at.after(rules, *way), chance) for way, chance in ways.items()]
+                waiting += [later for later, _ in leads_to[at]]
+    for _ in range(30):
+        values |= {at: sum(chance * values[later] for later, chance in ways) for at, ways in leads_to.items()}
+    return statistics.mean(values[at] for at in firsts)
+
+
+def _endings(advisor: dudo.Advisor, me: int, others: str, lines: int) -> dict[tuple[int, int, int], float]:
+    """The chance of each bidder, ending and surplus, under any rules, with the advisor in the seat `me`."""
+    from dudo._game.game import bidding_of, trace
+    from dudo._game.odds import count_distribution
+    from dudo._opponents.style import person_at
+
+    game, rng, found = advisor.game, np.random.default_rng(0), Counter()
+    others = person_at(game, dudo.Style(others)) if "=" in others else opponent(game, others)
+    going = [Line(1.0, (), [game.prior(seat) for seat in range(game.seats)])]
+    while going:
+        mover, longer = len(going[0].bids) % game.seats, []
+        for chance, bids, ranges in sampled(going, 1 / lines, rng, lambda line: line.bids[::-1]):
+            table = (advisor if mover == me else others).table(bids)
+            for move, part in zip(map(dudo.Move, table.moves), ranges[mover] * table.probabilities.T, strict=True):
+                share = part.sum()
+                after = [*ranges[:mover], part / (share or 1), *ranges[mover + 1 :]]
+                if share and move.is_bid:
+                    longer.append(Line(chance * share, (*bids, move), after))
+                elif share:
+                    counts = count_distribution(
+                        game, row=bidding_of(game).count_row[trace(game, bids)[1]], beliefs=after
+                    )
+                    for surplus, each in enumerate(counts, -bids[-1].quantity):
+                        found[(mover - 1) % game.seats, int(move == "exact"), surplus] += chance * share * each
+        going = longer
+    return {way: chance / found.total() for way, chance in found.items()}
+
+
 def match_formula() -> Result:
     """Fit the two numbers of the formula for the chance of winning a match, and give the error of those in use."""
     from dudo._advice.match_value import match_chances
@@ -260,6 +320,8 @@ SCALE_CASES = [
     Case("listeners-6", "people", partial(among_listeners, 6, (0.075, 0.09))),
     *(Case(f"released-solvers-{n}", "people", partial(among_released_solvers, n, 450)) for n in (3, 5)),
     *(Case(f"for-match-{r}", "people", partial(playing_for_the_match, r, 3000)) for r in ("dudo", "perudo")),
+    *(Case(f"for-match-{n}", "people", partial(match_among_people, 2, "dudo", n, 200)) for n in ("regular", "counter")),
+    Case("for-match-style", "people", partial(match_among_people, 3, "perudo", _LISTENING, 80)),
     Case("match-formula", "people", match_formula),
     Case("among-others", "people", among_others),
 ]

@@ -157,7 +157,9 @@ def payoff_sample(game: dudo.Game, policy: Any, others: Any, lines: int, seed: i
     return float((1 - game.seats * np.mean(lost)) / (game.seats - 1))
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
+    """Some bids, with their chance and what they say of each hand."""
+
     chance: float
     bids: tuple[dudo.Move, ...]
     ranges: list[np.ndarray]  # by seat, each summing to 1
@@ -170,28 +172,28 @@ def losing_chances(game: dudo.Game, me: int, policy: Any, others: Any, lines: in
     chance is over 1 / `lines`, and is sampled otherwise. The others' turns cost less, so more of those are followed.
     """
 
-    def truth(line: _Line) -> float:
+    def truth(line: Line) -> float:
         return line.ranges[0] @ _chance(game, 0, line.bids[-1], line.ranges)
 
-    lost, going = np.zeros(game.seats), [_Line(1.0, (), [_prior(game, seat) for seat in range(game.seats)])]
+    lost, going = np.zeros(game.seats), [Line(1.0, (), [_prior(game, seat) for seat in range(game.seats)])]
     while going:
         mover, longer = len(going[0].bids) % game.seats, []
-        going = _sampled(going, 1 / (10 * lines), rng, lambda line: line.bids[::-1])
-        for chance, bids, ranges in _sampled(going, 1 / (lines if mover == me else 4 * lines), rng, truth):
+        going = sampled(going, 1 / (10 * lines), rng, lambda line: line.bids[::-1])
+        for chance, bids, ranges in sampled(going, 1 / (lines if mover == me else 4 * lines), rng, truth):
             table = (policy if mover == me else others).table(bids)
             parts = ranges[mover] * table.probabilities.T
             for move, part, share in zip(table.moves, parts, parts.sum(axis=1), strict=True):
                 after = [*ranges[:mover], part / (share or 1), *ranges[mover + 1 :]]
                 if move == "call" and share:
-                    true = truth(_Line(share, bids, after))
+                    true = truth(Line(share, bids, after))
                     lost[[mover, mover - 1]] += chance * share * np.array([true, 1 - true])
                 elif share:
-                    longer.append(_Line(chance * share, (*bids, dudo.Move(str(move))), after))
+                    longer.append(Line(chance * share, (*bids, dudo.Move(str(move))), after))
         going = longer
     return lost / lost.sum()
 
 
-def _sampled(lines: list[_Line], least: float, rng: Any, order: Callable[[_Line], Any]) -> list[_Line]:
+def sampled(lines: list[Line], least: float, rng: Any, order: Callable[[Line], Any]) -> list[Line]:
     """Systematic resampling of the lines whose chance is under `least`. Neighbours in `order` stand for each other."""
     rare = sorted((line for line in lines if line.chance < least), key=order)
     kept = np.diff(np.floor(np.cumsum([rng.random(), *(line.chance / least for line in rare)])))

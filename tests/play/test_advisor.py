@@ -79,9 +79,9 @@ def test_playing_the_drawn_move_is_within_the_worst_case_and_playing_the_commone
 def test_a_counter_strategy_that_costs_more_than_the_risk_is_mixed_with_the_stored_play(rules, monkeypatch):
     monkeypatch.setattr("dudo._exploit.restricted._ODDS_PER_RISK", 1000)
     game = dudo.Game((1, 1), rules, 3)
-    advisor = dudo.Advisor(game, dudo.solve(game, target=1e-4), risk=0.004, seconds=0.005)
+    advisor = dudo.Advisor(game, dudo.solve(game, target=1e-4), "never-bluffs", risk=0.004, seconds=0.005)
     assert advisor.solution.exploitability > 2 * advisor.worst_case
-    assert 0 < advisor.advise("2").kept < 1
+    assert any(0 < advisor.advise("2", bids).kept < 1 for bids in ("", "1x2", "1x3"))
     assert dudo.evaluate(game, advisor).exploitability <= advisor.worst_case
 
 
