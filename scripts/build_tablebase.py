@@ -18,6 +18,7 @@ from dudo._storage.tablebase import RULES, read_table, shipped_games, table_name
 
 WORK_FOLDER = Path(__file__).parents[1] / "build" / "tablebase"
 TOLERANCE = 0.01  # Rounding this finely takes a little more space, and saves much solving.
+MEMORY = "10GB"  # Only the largest `dudo` tables come near it.
 MOST_BYTES = 25_000_000
 WIDEST_MATCH_INTERVAL = 0.003
 
@@ -56,7 +57,13 @@ def _solved(game: dudo.Game, options: argparse.Namespace) -> dudo.Solution | Non
         return best
     checkpoint = path.with_name("checkpoint.npz")
     solution = dudo.solve(
-        game, aim, options.seconds, threads=options.threads, resume=checkpoint, progress=sys.stderr.isatty()
+        game,
+        aim,
+        options.seconds,
+        threads=options.threads,
+        memory=MEMORY,
+        resume=checkpoint,
+        progress=sys.stderr.isatty(),
     )
     if best is None or solution.exploitability < best.exploitability:
         best = solution

@@ -4,9 +4,6 @@ Nothing here knows how the policies were made. A seat that has no node calls, so
 seat's policy is called at once, and scoring every legal move at each of its turns covers the whole game.
 """
 
-# ruff: noqa: SLF001
-# A responder sets up its own copies.
-
 from __future__ import annotations
 
 import copy
@@ -65,33 +62,33 @@ class BestResponder:
         if depth is None:
             depth = max(policy.depth() for policy in policies)
         self.depth, self._depth = depth, depth + 3  # the responder's turn beyond the policies, its bid, and the call
-        self._tables = subgame.tables(np.float64)
+        self._subgame, self._tables = subgame, subgame.tables(np.float64)
         self._depth += min(len(self._tables.lock_next), len(self._tables.standing))  # and any locked turns
-        self.policies, self.width = policies, self._tables.prior.shape[1]
-        self._policies = [PolicyArrays(**policy._asdict()) for policy in policies]
         self._start = int(self._tables.facts["state"]), int(self._tables.facts["seat"])
-        self._clear_workspace()
+        self.width = self._tables.prior.shape[1]
+        self._workspace = Workspace(self._tables, self._depth, _ROWS_PER_DEPTH * (self._depth + 1) + 1)
+        self._profile = _Profile(
+            policies=np.zeros(len(policies), np.int64),
+            nodes=np.zeros((self._depth + 1, len(policies)), np.int64),
+            locks=np.zeros(self._depth + 1, np.int64),
+            has_node=np.zeros((self._depth + 1, len(self._tables.quantity)), np.bool_),
+        )
+        self.respond_to(policies)
+
+    def respond_to(self, policies: Sequence[PolicyTree]) -> None:
+        """Measure these from now on. They may be no deeper than `depth`."""
+        self.policies, self._policies = policies, [PolicyArrays(**policy._asdict()) for policy in policies]
+        self._profile.policies[:] = [policy.address for policy in self._policies]
 
     def twin(self) -> BestResponder:
         """A responder to the same policies, for another thread."""
-        twin = copy.copy(self)
-        twin._clear_workspace()
-        return twin
+        return BestResponder(self._subgame, self.policies, self.depth)
 
     def with_payoffs_of(self, subgame: HasTables) -> BestResponder:
         """For a subgame that differs only in its payoffs. It shares this one's workspace, and so its thread."""
         other = copy.copy(self)
-        other._tables = subgame.tables(np.float64)
+        other._tables = subgame.tables(np.float64)  # noqa: SLF001
         return other
-
-    def _clear_workspace(self) -> None:
-        self._workspace = Workspace(self._tables, self._depth, _ROWS_PER_DEPTH * (self._depth + 1) + 1)
-        self._profile = _Profile(
-            policies=np.array([policy.address for policy in self._policies], np.int64),
-            nodes=np.zeros((self._depth + 1, len(self._policies)), np.int64),
-            locks=np.zeros(self._depth + 1, np.int64),
-            has_node=np.zeros((self._depth + 1, len(self._tables.quantity)), np.bool_),
-        )
 
     def value(self, seat: int, responds: bool, recording: Recording = _NO_RECORDING) -> float:
         """What `seat` gets by following its policy, or by a best response to the others."""

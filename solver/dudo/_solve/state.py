@@ -25,6 +25,7 @@ from dudo._engine.cfr.trainer import Trainer
 from dudo._engine.cfr.user_update import compile_update
 from dudo._engine.growth.low_bids import coarser_low_bids, low_bid_levels, low_bid_tables
 from dudo._engine.growth.openings import lagging_openings
+from dudo._engine.growth.thresholds import Thresholds
 from dudo._engine.jit.simd import LANES
 from dudo._engine.tree import AVERAGE, NODE, SETTINGS, WEIGHTS, Tree
 from dudo._engine.workspace import EXPLOITER, RESTRICTED
@@ -39,6 +40,7 @@ from dudo._solve.subgame import Subgame
 from dudo._solve.threads import Result, ThreadPool
 from dudo._solve.varying import VaryingConstants
 
+_FREED_LAG = 0.1  # for openings that the exploiter cannot make. More learns them sooner, with a larger subtree.
 _TREE_SHARE = 0.42  # of the memory budget; the rest is for repacking, frozen copies and the result
 # Numbers in a row of a tree. Measuring a smaller one is mostly Python, which threads only slow down.
 _THREADS_FROM, _MEASURING_THREADS_FROM = 5_000, 100_000
@@ -82,6 +84,7 @@ class SolverState:
         self._selfish = not setup.complete and subgame.model is not None and subgame.hero is None
         self._is_swept = is_swept(subgame, setup)
         self._sweep: Sweep | None = None  # It is made by the first step, after any checkpoint has been restored.
+        self._responder: BestResponder | None = None
         self._hero = None if setup.complete else subgame.hero
         trained = subgame if setup.complete else subgame.standardised()
         self._tables, self._caps = trained.tables(np.float64 if setup.complete else np.float32), trained.caps
@@ -134,11 +137,19 @@ class SolverState:
     def follow(self, schedule: RestartSchedule) -> None:
         """Grow by the schedule's thresholds from now on, and start with new trees if it is at a new attempt."""
         thresholds = None if self.setup.complete else schedule.thresholds(self.subgame, self.setup.coarseness)
-        if schedule.attempt == self._attempt:
-            for trainer in self.trainers:
-                trainer.steer(thresholds)
-            return
-        self._attempt, self._earlier_work, self.trainers = schedule.attempt, self.work, []
+        if schedule.attempt != self._attempt:
+            self._plant(schedule.attempt, thresholds)
+        for trainer in self.trainers:
+            trainer.steer(thresholds)
+        # The coarser low bids cost the first mover far more than the other seat, and its tree can drop them in place.
+        if self._coarser and schedule.attempt == 0 and schedule.nudges:
+            tree, (coarser, finer, *_) = self.trainers[self.subgame.seat].tree, self._low_bid_levels
+            tree.low[:], tree.stand_in[:], tree.stands_for_others[:] = low_bid_tables(self.subgame.game, finer)
+            self._freed_bids = np.flatnonzero(coarser & ~finer & (self._tables.next_state[self.subgame.state] >= 0))
+
+    def _plant(self, attempt: int, thresholds: Thresholds | None) -> None:
+        self._attempt, self._earlier_work, self.trainers = attempt, self.work, []
+        self._freed_bids = np.zeros(0, np.int64)
         room = 1024, 4096
         if self.setup.complete:
             size = complete_size(self.subgame.game, self.subgame.state, self.subgame.seat)
@@ -191,7 +202,9 @@ class SolverState:
         """In a duel, have the first seat's restricted strategy look into the openings that its exploiter prefers."""
         if self.is_duel and not self.trainers[0].settling:
             own, other = self.trainers[self.subgame.seat], self.trainers[1 - self.subgame.seat]
-            own.explore_openings(lagging_openings(self._tables, own.tree, other.tree, least_lag))
+            lag = lagging_openings(self._tables, own.tree, other.tree, least_lag)
+            lag[self._freed_bids] = np.maximum(lag[self._freed_bids], _FREED_LAG)
+            own.explore_openings(lag)
 
     def _strategies(self) -> list[list[list[bool]]]:
         """`[tree, seat, kind]`: whether a tree holds a seat's restricted strategy, and whether its exploiter."""
@@ -268,8 +281,12 @@ class SolverState:
         return self.measure_policies(iterations, self.policies(current), self.depth)
 
     def measure_policies(self, iterations: int, policies: tuple[PolicyTree, ...], depth: int | None) -> Measurement:
-        first = BestResponder(self.subgame, policies, depth)
-        threaded = self._threads(_MEASURING_THREADS_FROM)
+        if self._responder and self._responder.depth == depth:  # A new one is much of a tiny game's measurement.
+            first = self._responder
+            first.respond_to(policies)
+        else:
+            first = BestResponder(self.subgame, policies, depth)
+        threaded, self._responder = self._threads(_MEASURING_THREADS_FROM), first if self._is_swept else None
         responders = [first.twin() if seat and threaded else first for seat in range(len(policies))]
         responses = self._each([functools.partial(each.value, seat, True) for seat, each in enumerate(responders)])
         nash_conv = sum(responses) - self.subgame.payoff_sum

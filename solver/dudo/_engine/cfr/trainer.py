@@ -25,6 +25,7 @@ from dudo._engine.workspace import RESTRICTED, Workspace, count_reaches
 from dudo._policy.tree import NONE, PolicyTree
 
 _REPACK_FROM = 8_000  # vectors; a smaller tree is in the processor's cache anyway
+_REPACK_COMPLETE_FROM = 100_000  # vectors; a smaller complete tree is swept, or is not worth compiling for
 _REPACK_AT = 1.15  # growth since the last repacking; more spares copying, and slows the walks
 _CROWDED = 0.9  # the share of the budget from which moves must do more to earn their place
 _PRESSURE_STEP = 1.05  # for each expansion pass; more reacts sooner, and overshoots
@@ -72,6 +73,8 @@ class Trainer:
         tables, tree = self.tables, self.tree
         if self._thresholds is None:
             complete(tables, tree)
+            if tree.used["vectors"] > _REPACK_COMPLETE_FROM:
+                self.repack()
         else:
             self._add_at_root([*(LOWEST_ON_FACE - face for face in range(int(tables.facts["faces"]))), *first_moves])
         if len(tables.lock_row):

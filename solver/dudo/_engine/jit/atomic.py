@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-import os
+import ctypes
+import sys
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from dudo._engine.jit.simd import Typed
+
+_YIELD = ctypes.CDLL("kernel32").SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+binding.add_symbol("dudo_yield", ctypes.cast(_YIELD, ctypes.c_void_p).value)
 
 
 @intrinsic
@@ -44,8 +48,7 @@ def pause(_: Any) -> Typed:
     """Offer the core to another thread, which on a busy machine may be the one that is being waited for."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        if os.name == "posix":
-            shape = ir.FunctionType(ir.IntType(32), [])
-            builder.call(cgutils.get_or_insert_function(builder.module, shape, "sched_yield"), [])
+        shape = ir.FunctionType(ir.IntType(32), [])
+        builder.call(cgutils.get_or_insert_function(builder.module, shape, "dudo_yield"), [])
 
     return types.void(), lower

@@ -5,6 +5,7 @@ Numba passes a tuple of arrays by value, seven words or more for each, which cos
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import math
 import operator
@@ -96,7 +97,8 @@ class Struct:
 
 
 def address_of(array: np.ndarray) -> int:
-    return array.ctypes.data
+    """The first field of an array in NumPy's C interface. `array.ctypes.data` takes an eighth of a tiny solve."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 def aligned_empty(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
