@@ -4,7 +4,12 @@ from . import openspiel as openspiel
 from ._advice.advisor import Advisor as Advisor
 from ._advice.advisor import advise as advise
 from ._advice.answer import Advice as Advice
-from ._advice.answer import Fields as Fields
+from ._advice.fields import BidderHolds as BidderHolds
+from ._advice.fields import BidTrue as BidTrue
+from ._advice.fields import Fields as Fields
+from ._advice.fields import LikelyHand as LikelyHand
+from ._advice.fields import PricedMove as PricedMove
+from ._advice.fields import SaidBid as SaidBid
 from ._errors import DudoError as DudoError
 from ._evaluate.evaluate import evaluate as evaluate
 from ._evaluate.leaks import Leak as Leak

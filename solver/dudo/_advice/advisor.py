@@ -12,9 +12,10 @@ import uuid
 from collections.abc import Callable
 from dataclasses import replace
 
-from dudo._advice.answer import Advice, Basis, answer
+from dudo._advice.answer import Advice, answer
 from dudo._advice.choices import cleaned, forced_call, natural_moves, spot_by_odds, with_moves
 from dudo._advice.effort import counter_work, round_work, spot_work
+from dudo._advice.fields import Basis
 from dudo._advice.given import as_played_in, round_from
 from dudo._advice.match_value import match_payoffs
 from dudo._advice.modelled import solve_spot

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from dudo._advice.fields import AdviceFields, Basis, PricedMove
 from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._game.notation import describe_dice, describe_move
 from dudo._game.refusals import own_name
 from dudo._game.rules import Rules
 
-if TYPE_CHECKING:
-    from dudo._advice.answer import Advice, Basis, PricedMove
-
 _WIDTH = 100
 _WORTH_SHOWING = 0.005  # A smaller chance would print as 0%.
 _ALTERNATIVES = 3  # the most bids shown that are neither played nor the lowest on their face
 
 
-def describe_advice(advice: Advice, game: Game, told: PricedMove, why: str, was_drawn: bool) -> str:
+def describe_advice(advice: AdviceFields, game: Game, told: PricedMove, why: str, was_drawn: bool) -> str:
     """The question as understood, the move `told` and why, the other moves, and how far to trust them."""
     parts = [
         _question(advice, game),
@@ -32,7 +29,7 @@ def describe_advice(advice: Advice, game: Game, told: PricedMove, why: str, was_
     return "\n\n".join("\n".join(_wrap(line) for line in part) for part in parts if part)
 
 
-def describe_why(advice: Advice, told: PricedMove, call_chance: float | None) -> str:
+def describe_why(advice: AdviceFields, told: PricedMove, call_chance: float | None) -> str:
     """What speaks for one of the advice's moves."""
     if len(advice.moves) == 1:
         return "No other move is legal."
@@ -53,12 +50,12 @@ def describe_why(advice: Advice, told: PricedMove, call_chance: float | None) ->
     )
 
 
-def describe_hint(advice: Advice, drawn: str) -> str:
+def describe_hint(advice: AdviceFields, drawn: str, why: str) -> str:
     """The drawn move and its reason, for a player in the middle of a match."""
     played = [each for each in advice.moves if each.probability >= _WORTH_SHOWING or each.move == drawn]
     mix = ", ".join(f"{describe_move(each.move)} ({_percent(each.probability)})" for each in played)
     chosen = f", drawn at random from its mix: {mix}" * (len(played) > 1)
-    lines = f"The solver would play {describe_move(drawn)}{chosen}.", advice.why_play(drawn)
+    lines = f"The solver would play {describe_move(drawn)}{chosen}.", why
     return textwrap.indent("\n".join(map(_wrap, lines)), "  ")
 
 
@@ -102,21 +99,21 @@ def describe_rules(name: str, faces: int, wild: int | None, palifico: bool) -> s
     return f"{name} rules: {'; '.join(details)}"
 
 
-def spaced(hand: Sequence[int]) -> str:
-    return " ".join(map(str, hand))
+def spaced(hand: Sequence[int] | None) -> str:
+    return " ".join(map(str, hand or ()))
 
 
 def _wrap(line: str) -> str:
     return textwrap.fill(line, _WIDTH, break_on_hyphens=False)
 
 
-def _who(advice: Advice, seat: int) -> str:
+def _who(advice: AdviceFields, seat: int) -> str:
     if seat == advice.seat:
         return "You"
     return "Your opponent" if len(advice.dice) == 2 else f"Seat {seat}"
 
 
-def _question(advice: Advice, game: Game) -> list[str]:
+def _question(advice: AdviceFields, game: Game) -> list[str]:
     others = [count for seat, count in enumerate(advice.dice) if seat != advice.seat]
     if len(others) == 1:
         table = f"You hold {spaced(advice.hand)} against {describe_dice(others[0])}."
@@ -147,7 +144,7 @@ def _headline(told: PricedMove, was_drawn: bool) -> str:
     return f"Advice: draw a move at random from the mix below. Most often ({share}) that is to {instruction}."
 
 
-def _moves(advice: Advice, told: PricedMove) -> list[str]:
+def _moves(advice: AdviceFields, told: PricedMove) -> list[str]:
     others = [each for each in advice.moves if each.probability < _WORTH_SHOWING and not each.natural]
     hidden: set[Move | None] = {each.move for each in sorted(others, key=lambda each: each.loss)[_ALTERNATIVES:]}
     hidden -= {advice.named, told.move}
@@ -176,7 +173,7 @@ def _moves(advice: Advice, told: PricedMove) -> list[str]:
     return lines
 
 
-def _reasons(advice: Advice) -> list[str]:
+def _reasons(advice: AdviceFields) -> list[str]:
     if advice.bid_true is None or advice.bidder_holds is None:
         return []
     bid, holds = advice.bids[-1].move, advice.bidder_holds

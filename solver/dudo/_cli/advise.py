@@ -111,7 +111,7 @@ def _game(question: argparse.Namespace, source: Solution | Match | None) -> Game
     """The game asked about. What the question leaves out is as in the saved result."""
     if source and question.dice is None and question.last_bids is not None and len(set(source.game.dice)) > 1:
         raise DudoError("with --last-bids, say which seat is yours: give --dice, starting with your own")
-    return game_from(question, source and source.game)
+    return game_from(question, source.game if source else None)
 
 
 def _serve(defaults: argparse.Namespace, source: Solution | Match | None) -> None:

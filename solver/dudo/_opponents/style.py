@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import hashlib
 import re
-from dataclasses import KW_ONLY, InitVar, asdict, dataclass, replace
+from dataclasses import KW_ONLY, InitVar, asdict, dataclass
 from functools import lru_cache
 from numbers import Real
 from types import MappingProxyType
@@ -91,7 +91,7 @@ def parse_style(text: str, also: tuple[str, ...] = ()) -> Style:
         )
     try:
         pairs = (part.split("=") for part in re.sub(r"\s*=\s*", "=", text.lower()).replace("+", " ").split())
-        return replace(TYPICAL, **{name: float(value) for name, value in pairs})
+        return Style(None, **{name: float(value) for name, value in pairs})
     except DudoError:
         raise
     except (TypeError, ValueError):

@@ -149,6 +149,7 @@ class Agent:
     @classmethod
     def from_dict(cls, stored: Any, **options: Any) -> Agent:
         """The agent that `to_dict` gave. `options` take the place of those that it had."""
+        cls(**options)  # A bad option is the caller's fault, and not damage.
         if not isinstance(stored, dict) or stored.get("format") != _FORMAT:
             raise DudoError("it is not a saved agent")
         if type(version := stored.get("version")) is int and version > _VERSION:

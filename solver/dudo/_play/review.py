@@ -8,9 +8,9 @@ from dataclasses import asdict
 from typing import Any
 
 from dudo._advice.advisor import Advisor
-from dudo._advice.answer import Fields
 from dudo._advice.choices import stake
 from dudo._advice.effort import round_work
+from dudo._advice.fields import Fields
 from dudo._advice.opponents import PEOPLE
 from dudo._errors import DudoError
 from dudo._game.game import hand_index

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dudo._advice.answer import Fields
+from dudo._advice.fields import Fields
 from dudo._game.moves import Move
 
 

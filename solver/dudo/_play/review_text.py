@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from dudo._advice.answer import Fields
+from dudo._advice.fields import Fields
 from dudo._advice.wording import spaced
 from dudo._game.moves import CALL
 from dudo._game.notation import describe_dice, describe_move

@@ -123,7 +123,8 @@ class TerminalMatch:
                 _say(_help(game, hand, history))
             elif word == "hint":
                 advice = self._agent.advisor(game, self._referee.names).advise(hand, history)
-                _say(describe_hint(advice, advice.draw(seed)))
+                drawn = advice.draw(seed)
+                _say(describe_hint(advice, drawn, advice.why_play(drawn)))
             else:
                 try:
                     move_id(game, trace(game, history)[1], line)
