@@ -131,3 +131,16 @@ def test_a_solver_gives_a_solution_and_goes_on_unchanged():
     assert (solution.iterations, solution.exploitability) == (30, solver.exploitability)
     solver.step(30)
     assert solver.exploitability == dudo.solve(game, iterations=60, measure_at=[]).exploitability
+
+
+def test_a_slow_doubling_frees_the_low_bids_of_the_opener_alone():
+    game = dudo.Game((3, 4))
+    driver = Driver(Subgame(game), choose_setup(game))
+    driver.step(30)
+    before, low = driver.state.measure(30), driver.state.trainers[1].tree.low.copy()
+    driver._follow(RestartSchedule(nudges=1))
+    opener, other = (trainer.tree for trainer in driver.state.trainers)
+    assert opener.low.sum() == low.sum() - 2 and (other.low == low).all()
+    assert driver.state.measure(30).responses == before.responses
+    driver.state.explore_openings(least_lag=1.0)
+    assert opener.opening_tremble.nonzero()[0].tolist() == [7, 8]  # 2x2 and 2x3

@@ -154,13 +154,11 @@ class SolverState:
         if self.setup.complete:
             size = complete_size(self.subgame.game, self.subgame.state, self.subgame.seat)
             room = int(size.nodes), int(size.row_numbers) // LANES
-        low_bids = low_bid_tables(
-            self.subgame.game, self._low_bid_levels[min(self._attempt, len(self._low_bid_levels) - 1)]
-        )
+        low = self._low_bid_levels[min(self._attempt, len(self._low_bid_levels) - 1)]
         strategies = self._strategies()
         memory = int((self.setup.memory - overhead(self.subgame.game)) * _TREE_SHARE / len(strategies))
         for plays in strategies:
-            tree = Tree(self._tables, self._settings(), np.array(plays), low_bids, room)
+            tree = Tree(self._tables, self._settings(), np.array(plays), low_bid_tables(self.subgame.game, low), room)
             self.trainers.append(Trainer(self._tables, tree, thresholds, memory, paired=self.is_duel))
             self.trainers[-1].plant(self.setup.first_moves)
         if self._caps is not None and self.subgame.hero is not None:
