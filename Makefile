@@ -77,6 +77,7 @@ lint: $(VENV)/.has-extra-dev
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/deno lint
+	$(BIN)/deno fmt --check
 
 api: $(VENV)/.has-extra-dev
 	$(BIN)/python docs/write_reference.py

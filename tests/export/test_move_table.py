@@ -223,6 +223,8 @@ def test_a_locked_solution_is_shown_inside_its_own_game(show, tmp_path, capsys):
     assert float(rows[0]["1x1"]) == pytest.approx(1)
     worth = [sum(float(row[move]) * float(row[f"value {move}"]) for move in row if move[1] == "x") for row in rows]
     assert np.mean(worth) == pytest.approx(-1 / 16, abs=1e-3)
+    (total,) = [line for line in show(*source, "--values").splitlines() if line.startswith("all hands")]
+    assert total.split()[3] == "-0.06"
     assert_rows_are(rows_of(show(*source, "--bids", "1x1", "--csv")), solution.strategy.table("1x1"))
     assert "with 1 locked decision" in show(*source, "--calls") and "* This hand's play is locked" in show(*source)
     assert main(["table", *source, "--against", "wild"]) == 2

@@ -29,7 +29,7 @@ class MoveValues(NamedTuple):
     """What the moves of a `MoveTable` are worth."""
 
     values: np.ndarray  # [row, move]: the expected payoff
-    best: np.ndarray  # [row]: the value of the best move
+    best: np.ndarray  # [row]: the value of the best move, or of the lock
     tied: np.ndarray  # [row, move]: whether the move is no mistake
     estimated: tuple[Move, ...]  # priced by looking one turn ahead, and not by a solve
     noise: float
@@ -67,8 +67,12 @@ def move_table(advisor: Advisor, history: History = (), with_values: bool = Fals
 
     is_priced = np.array([move not in spot.estimated for move in spot.moves])
     kept = np.flatnonzero(probabilities.any(axis=0) | (is_priced & with_values))
-    is_match, best = advisor.payoffs is not None and advisor.payoffs.min() >= 0, spot.values.max(axis=1)
-    values = MoveValues(spot.values[:, kept], best, ties(spot)[:, kept], spot.estimated, noise_of(spot), is_match)
+    best, tied, noise = spot.values.max(axis=1), ties(spot), noise_of(spot)
+    for row in np.flatnonzero(statuses == LOCKED):  # A locked hand has no choice, so it is worth what its lock is.
+        best[row] = probabilities[row] @ spot.values[row]
+        tied[row] = abs(spot.values[row] - best[row]) <= noise
+    is_match = advisor.payoffs is not None and advisor.payoffs.min() >= 0
+    values = MoveValues(spot.values[:, kept], best, tied[:, kept], spot.estimated, noise, is_match)
     return MoveTable(
         situation=situation,
         moves=tuple(spot.moves[column] for column in kept),

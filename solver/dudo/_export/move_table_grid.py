@@ -51,8 +51,8 @@ def move_grid(table: MoveTable) -> Grid:
     if values is not None:
         for row, column in np.argwhere(cells[:-1] == ""):
             loss = 0.0 if values.tied[row, column] else values.best[row] - values.values[row, column]
-            cost = "~" * (columns[column] in values.estimated) + f"{-loss:z.{3 if loss < 0.005 else 2}f}"
-            cells[row, column], shades[row, column] = "=" if values.tied[row, column] else cost, -loss
+            cost = "~" * (columns[column] in values.estimated) + f"{-loss:+z.{3 if abs(loss) < 0.005 else 2}f}"
+            cells[row, column], shades[row, column] = "=" if values.tied[row, column] else cost, min(-loss, 0)
         worth = [f"{value:+z.2f}" for value in (*values.best, table.likelihood @ values.best)]
         columns, cells, shades = [WORTH, *columns], np.column_stack([worth, cells]), np.insert(shades, 0, 0, axis=1)
         legend = _explain_values(values, has_estimates=bool(set(columns) & set(values.estimated)))
@@ -60,7 +60,8 @@ def move_grid(table: MoveTable) -> Grid:
     # Where the advisor made every row, the note says so and none is marked.
     is_marked = (table.statuses == LOCKED) | ((table.statuses != SOLVED) & (SOLVED in table.statuses))
     if LOCKED in table.statuses:
-        legend.append("* This hand's play is locked.")
+        gains = " It is worth what its lock is, and a + is what a free move would gain." if values else ""
+        legend.append(f"* This hand's play is locked.{gains}")
     elif is_marked.any():
         legend.append("* The advisor's row: this hand hardly ever comes here, or its stored play clearly loses.")
 
