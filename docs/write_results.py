@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 import dudo
 from dudo._export.figures import new_figure, save_figure
-from dudo._export.match_map import describe_bounds
+from dudo._export.match_chances import describe_bounds
 from dudo._export.move_table import move_table, summarise
 from dudo._export.move_table_grid import move_grid
 from dudo._export.move_table_plot import draw_heat_map

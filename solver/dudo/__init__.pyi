@@ -12,8 +12,8 @@ from ._advice.fields import PricedMove as PricedMove
 from ._advice.fields import SaidBid as SaidBid
 from ._errors import DudoError as DudoError
 from ._evaluate.evaluate import evaluate as evaluate
-from ._evaluate.leaks import Leak as Leak
 from ._evaluate.report import BestResponse as BestResponse
+from ._evaluate.report import Leak as Leak
 from ._evaluate.report import Report as Report
 from ._exploit.counter import CounterStrategy as CounterStrategy
 from ._exploit.counter import counter as counter

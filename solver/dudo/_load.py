@@ -18,10 +18,8 @@ from dudo._policy.strategy import Strategy, trees_of
 from dudo._solve.limits import check_memory
 from dudo._storage.archive import read_archive, refusing_damage
 from dudo._storage.cache import checking_once
-from dudo._storage.compact import COMPACT
-from dudo._storage.finding import is_archive, saved_file
-from dudo._storage.loading import LoadedStrategy, load_strategy, solution_from
-from dudo._storage.solution import SOLUTION
+from dudo._storage.loading import LoadedStrategy, is_archive, load_strategy, saved_file
+from dudo._storage.solution import COMPACT, SOLUTION, solution_from
 
 _MAP_FROM_BYTES = 1 << 28  # A larger file may not fit in memory. A smaller is read, so it is safe to overwrite.
 

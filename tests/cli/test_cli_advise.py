@@ -69,7 +69,7 @@ def test_a_kept_answer_needs_no_numba(run, question):
 def test_a_main_line_of_the_tablebase_needs_no_numba_no_cache_and_not_the_whole_table(rules, folder):
     script = f"""
 import sys, dudo
-from dudo._storage.rounded_policy import PackedPolicy
+from dudo._storage.compact import PackedPolicy
 PackedPolicy.whole = None
 advisor, bids = dudo.Advisor(game := dudo.Game((5, 5), {rules!r})), []
 while len(bids) < 3:

@@ -11,8 +11,8 @@ import pytest
 
 import dudo
 from dudo._cli.main import main
-from dudo._export import match_map
-from dudo._export.match_map import describe_bounds
+from dudo._export import match_chances
+from dudo._export.match_chances import describe_bounds
 from dudo._match.match import round_solution
 
 SMALL = "match --dice 2,1 --faces 3 --out out"
@@ -66,7 +66,7 @@ def test_a_missed_target_is_said_and_a_later_run_leaves_nothing_stale(cli):
 
 def test_a_failed_plot_keeps_the_results(cli, monkeypatch):
     cli(f"{SMALL} --iterations 1")
-    monkeypatch.setattr(match_map, "new_figure", lambda *_: 1 / 0)
+    monkeypatch.setattr(match_chances, "new_figure", lambda *_: 1 / 0)
     printed = cli(f"{SMALL} --iterations 2")
     assert "could not be drawn: division by zero" in printed.err and "win-chances.csv" in printed.out
     assert round_solution(dudo.load("out"), (2, 1)).iterations == 2 and not Path("out/win-chances.png").exists()

@@ -15,7 +15,7 @@ import pytest
 
 import dudo
 from dudo._cli.main import main
-from dudo._export import listing
+from dudo._export import strategy_export
 from dudo._export.plot_process import PlotProcess
 
 SMALL = "--dice 1,1 --faces 4"
@@ -125,7 +125,7 @@ def test_a_file_held_open_undoes_the_swap(cli, monkeypatch):
 def test_stale_files_go_and_the_users_own_stay(cli, monkeypatch):
     cli(f"solve {SMALL} --iterations 5 --out out")
     Path("out/notes.txt").write_text("mine")
-    monkeypatch.setattr(listing, "SPREADSHEET_ROWS", 10)
+    monkeypatch.setattr(strategy_export, "SPREADSHEET_ROWS", 10)
     assert "too large for a spreadsheet" in cli(f"solve {SMALL} --iterations 5 --out out").err
     assert set(contents()) == {name.replace("strategy", "strategy-top") for name in RESULT} | {"notes.txt"}
 

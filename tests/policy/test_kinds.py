@@ -10,8 +10,8 @@ import pytest
 import dudo
 import reference
 from dudo._cli.main import main
+from dudo._evaluate.queries import Recheck
 from dudo._opponents.kinds import as_policy
-from dudo._opponents.recheck import Recheck
 
 GAME = dudo.Game((1, 1), faces=3)
 

@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 
 import dudo
 import reference
-from dudo._evaluate.responses import ExactEvaluation
+from dudo._evaluate.exact import ExactEvaluation
 from dudo._policy.solution import solution_spot
 from dudo._storage.archive import read_archive, write_archive
-from dudo._storage.numbers import NumberReader, compress
-from dudo._storage.rounded_policy import NEW_CHILD, NO_CHILD, Level, PackedPolicy, pack_policy
+from dudo._storage.compact import NEW_CHILD, NO_CHILD, Level, NumberReader, PackedPolicy, compress, pack_policy
 from small_games import game_of, rounds
 
 

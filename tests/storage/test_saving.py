@@ -12,7 +12,7 @@ from dudo._cli.main import main
 from dudo._load import load_lazily
 from dudo._match.match import round_solution
 from dudo._policy.check import check_policy_tree
-from dudo._storage import archive, cache, loading
+from dudo._storage import archive, cache
 from dudo._storage.archive import read_archive, write_archive
 
 
@@ -146,7 +146,7 @@ def test_a_large_file_is_checked_once_and_again_when_it_changes(match, tmp_path,
     path, checks = tmp_path / "match.npz", []
     monkeypatch.setattr(cache, "_ALWAYS_CHECK_BYTES", 0)
     monkeypatch.setattr(archive, "_MAP_FROM_BYTES", 0)
-    monkeypatch.setattr(loading, "check_policy_tree", lambda *_: checks.append(None))
+    monkeypatch.setattr("dudo._storage.solution.check_policy_tree", lambda *_: checks.append(None))
     match.save(path)
     load_lazily(path)
     first = len(checks)

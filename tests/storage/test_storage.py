@@ -10,8 +10,7 @@ import pytest
 from dudo._errors import DudoError
 from dudo._storage import archive, cache
 from dudo._storage.archive import pack_archive, read_archive, unpack_archive, write_archive
-from dudo._storage.atomic import atomic_write, check_writable
-from dudo._storage.folder import only_run, replacing_together, temporary_folder
+from dudo._storage.atomic import atomic_write, check_writable, only_run, replacing_together, temporary_folder
 
 ARRAYS = {
     "small": np.arange(5, dtype=np.int32),

@@ -10,7 +10,7 @@ from collections import defaultdict
 import pytest
 
 import dudo
-from dudo._export import listing
+from dudo._export import strategy_export
 from dudo._export.cells import safe_cell
 from dudo._export.strategy_export import write_strategy_files
 from dudo._storage import spreadsheet
@@ -88,8 +88,8 @@ def test_json_holds_the_same_rows_and_marks_what_play_never_reaches(file, tmp_pa
 
 def test_a_strategy_too_long_for_a_spreadsheet_gives_its_most_visited_decisions(file, tmp_path, monkeypatch):
     file.write_text(SAMPLE)
-    monkeypatch.setattr(listing, "SPREADSHEET_ROWS", 8)
-    monkeypatch.setattr(listing, "TOP_ROWS", 4)
+    monkeypatch.setattr(strategy_export, "SPREADSHEET_ROWS", 8)
+    monkeypatch.setattr(strategy_export, "TOP_ROWS", 4)
     assert not write_strategy_files(read_csv_strategy(file, TINY), tmp_path)
     assert [row["history"] for row in rows_of(tmp_path / "strategy-top.csv")] == ["", "", "", "2x2", "2x2"]
     assert json.loads((tmp_path / "strategy-top.json").read_text())["whole"] is False

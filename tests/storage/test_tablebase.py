@@ -162,7 +162,7 @@ def test_looking_up_needs_no_numba_and_unpacks_only_the_main_lines():
     script = """
 import sys, dudo
 from dudo._cli.main import main
-from dudo._storage.rounded_policy import PackedPolicy
+from dudo._storage.compact import PackedPolicy
 PackedPolicy.whole = None
 assert main(["tablebase", "--rules", "pacos"]) == 0
 from dudo._policy.solution import solution_spot

@@ -6,9 +6,8 @@ import argparse
 import sys
 from typing import TYPE_CHECKING
 
-from dudo._cli.bots import load_bot, names_bot
 from dudo._cli.common import add_advice_arguments, add_game_arguments, against_from, game_from, print_json
-from dudo._cli.source import open_saved
+from dudo._cli.source import load_bot, names_bot, open_saved
 
 if TYPE_CHECKING:
     from dudo._game.game import Game
@@ -74,7 +73,7 @@ def _saved_game(names: list[str], args: argparse.Namespace) -> Game | None:
     from dataclasses import replace
 
     from dudo._evaluate.queries import is_file
-    from dudo._storage.finding import game_beside, is_csv, saved_file
+    from dudo._storage.loading import game_beside, is_csv, saved_file
 
     for file in (saved_file(name) for name in names if not names_bot(name) and is_file(name)):
         game = (

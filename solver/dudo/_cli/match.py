@@ -12,8 +12,7 @@ from typing import Any
 from dudo._cli.common import INTERRUPTED, add_game_arguments, add_limit_arguments, game_from, note, print_json
 from dudo._cli.proof import print_lines
 from dudo._errors import DudoError
-from dudo._export.match_csv import write_chances
-from dudo._export.match_map import describe_bounds, save_heat_map
+from dudo._export.match_chances import describe_bounds, save_heat_map, write_chances
 from dudo._export.strategy_export import write_strategy_files
 from dudo._game.game import game_to_dict
 from dudo._game.position import restores_dice
@@ -23,8 +22,8 @@ from dudo._match.match import entries_of, round_solution, states_of
 from dudo._match.solve import check_request, solve_match
 from dudo._match.store import clear_store
 from dudo._play.labels import describe_game
-from dudo._storage.finding import MATCH_FILE
-from dudo._storage.folder import check_replaceable, replacing_together
+from dudo._storage.atomic import check_writable, replacing_together
+from dudo._storage.loading import MATCH_FILE
 
 _CHECKPOINT = "match-checkpoint"
 _CHANCES = "win-chances.csv"
@@ -65,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     limits, _ = check_request(game, **options)  # Before the old checkpoint is cleared.
     checkpoint = args.out / _CHECKPOINT
     with _executor(args) as executor:
-        check_replaceable(args.out, [MATCH_FILE, _CHANCES, _HEAT_MAP])
+        check_writable(args.out, [MATCH_FILE, _CHANCES, _HEAT_MAP])
         if not args.resume:
             clear_store(checkpoint)
         elif not checkpoint.exists():

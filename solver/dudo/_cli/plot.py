@@ -17,8 +17,8 @@ from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
 from dudo._solve.algorithm import ALGORITHMS, resolve_algorithm
 from dudo._solve.solve import solve
-from dudo._storage.finding import STRATEGY_FILES, is_archive, is_csv, saved_file
-from dudo._storage.folder import check_replaceable
+from dudo._storage.atomic import check_writable
+from dudo._storage.loading import STRATEGY_FILES, is_archive, is_csv, saved_file
 
 _DEFAULT_ITERATIONS = 1000
 _POWERS_OF_TEN = [10**power for power in range(12)]
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     results = [_read(path) for path in paths]
     labels = args.label or _labels(paths, results) + algorithms
     for file in map(Path, (args.out, *tables)):
-        check_replaceable(file.parent, [file.name])
+        check_writable(file.parent, [file.name])
 
     results += [_solve(args, algorithm, at) for algorithm in algorithms]
     curves = [curve_of(result) for result in results]

@@ -9,14 +9,12 @@ from pathlib import Path
 from dudo._cli import openspiel_check
 from dudo._cli.common import note
 from dudo._export.curve_files import CURVE_FILE, write_curve
-from dudo._export.listing import SPREADSHEET_ROWS
 from dudo._export.plot_process import PlotProcess
-from dudo._export.strategy_export import write_strategy_files
+from dudo._export.strategy_export import SPREADSHEET_ROWS, write_strategy_files
 from dudo._play.labels import describe_game
 from dudo._policy.solution import Solution, describe_givens
-from dudo._storage.finding import SOLUTION_FILE, STRATEGY_FILES
-from dudo._storage.folder import check_replaceable, only_run, replacing_together
-from dudo._storage.loading import load_solution
+from dudo._storage.atomic import check_writable, only_run, replacing_together
+from dudo._storage.loading import SOLUTION_FILE, STRATEGY_FILES, load_solution
 
 _CHECKPOINT, _FRESH_CHECKPOINT, _PLOT = "checkpoint.npz", "checkpoint-new.npz", "convergence.png"
 # Every file that describes one solution, and so goes stale with it.
@@ -28,7 +26,7 @@ def holding(folder: Path) -> Iterator[None]:
     """Keep other runs out of the folder. If it is new and the solve is refused, it is removed again."""
     existed = folder.exists()
     try:
-        check_replaceable(folder, [*_RESULTS, _CHECKPOINT, _FRESH_CHECKPOINT])
+        check_writable(folder, [*_RESULTS, _CHECKPOINT, _FRESH_CHECKPOINT])
         with only_run(folder):
             yield
     except BaseException:

@@ -1,8 +1,13 @@
-"""How commands take saved files: a folder, a solution, a match, a strategy in JSON or CSV, or locks."""
+"""How commands take a user's files: a folder, a solution, a match, a strategy in JSON or CSV, locks, or a bot."""
 
 from __future__ import annotations
 
 import argparse
+import inspect
+import os
+import re
+import sys
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +26,7 @@ SOURCE_HELP = "a folder that `solve` or `match` wrote, or its .npz, .json or .cs
 def open_saved(path: str, args: argparse.Namespace) -> Solution | Match | LoadedStrategy:
     """What a file or folder holds. A CSV file's game comes from the options, and from the files beside it."""
     from dudo._load import load_lazily
-    from dudo._storage.finding import game_beside, is_csv, saved_file
+    from dudo._storage.loading import game_beside, is_csv, saved_file
 
     file, game = saved_file(path), None
     if is_csv(file):
@@ -67,3 +72,40 @@ def add_title_argument(parser: argparse.ArgumentParser) -> None:
 def _one_line(text: str) -> str:
     """Without line breaks, control characters or undecodable bytes, which not every format can hold."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def names_bot(text: str) -> bool:
+    """Whether an argument is like `file.py:name` or `module:name`. A path such as C:\\strategy.csv does not."""
+    return re.search(r":\w*$", text) is not None
+
+
+def load_bot(reference: str, game: Any) -> Any:
+    """The policy that a reference names. A class is made into an instance, with the game if it asks for one."""
+    from dudo._opponents.checked import describe_failure
+    from dudo._opponents.kinds import is_function
+
+    place, _, name = reference.rpartition(":")
+    folder, module = os.path.split(place.removesuffix(".py")) if place.endswith(".py") else ("", place)
+    if not module or module.startswith("."):
+        raise DudoError(f"cannot load the player {reference}: write it as module:function or file.py:function")
+    if place.endswith(".py") and not os.path.isfile(place):
+        raise DudoError(f"cannot load the player {reference}: there is no file {place}")
+    sys.path.insert(0, os.path.abspath(folder))  # the `dudo` script, unlike `python -m`, does not look here
+    try:
+        bot: Any = getattr(import_module(module), name)
+        if inspect.isclass(bot):
+            bot = bot(*(() if _takes(bot) else (game,)))
+    except Exception as error:
+        raise DudoError(f"cannot load the player {reference}: {describe_failure(error)}") from error
+    is_plain_function = is_function(bot) and not hasattr(bot, "table") and not hasattr(bot, "move")
+    if isinstance(bot, str) or (is_plain_function and not _takes(bot, *range(4))):
+        raise DudoError(f"the player {reference} must be a function of (game, hand, history, rng), or have a table")
+    return bot
+
+
+def _takes(function: Any, *arguments: object) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments)
+    except (TypeError, ValueError):
+        return False
+    return True

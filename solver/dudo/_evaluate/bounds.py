@@ -16,8 +16,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dudo._evaluate.leaks import Visit
-from dudo._evaluate.queries import Queries
+from dudo._evaluate.queries import Queries, Visit
 from dudo._game.game import Game, bidding_of, deal_of, payoffs_of
 from dudo._game.notation import History
 from dudo._game.odds import count_distribution, ending_values

@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike
 
 from dudo._errors import DudoError
 from dudo._evaluate.bounds import BoundedEvaluation
-from dudo._evaluate.markov import MarkovEvaluation, suits_markov
+from dudo._evaluate.exact import ExactEvaluation, MarkovEvaluation, suits_markov
 from dudo._evaluate.queries import Queries, TooLargeError, read_policies
 from dudo._evaluate.report import Report
-from dudo._evaluate.responses import ExactEvaluation
 from dudo._evaluate.tabulate import policy_trees, tabulate
 from dudo._game.game import Game, as_game
 from dudo._game.notation import History

@@ -1,4 +1,4 @@
-"""Asking policies for their tables, within a budget. One query is one history."""
+"""Asking policies for their tables, within a budget, and asking again to check. One query is one history."""
 
 from __future__ import annotations
 
@@ -14,19 +14,25 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of
 from dudo._opponents.baselines import BASELINES
-from dudo._opponents.checked import Bids, CheckedPolicy, Play
+from dudo._opponents.checked import Bids, CheckedPolicy, Play, PolicyError, describe_turn
 from dudo._opponents.kinds import by_seat
-from dudo._opponents.recheck import Recheck
 from dudo._opponents.style import STYLES
 from dudo._policy.strategy import Strategy
 from dudo._policy.subgame_strategy import Givens, free_hands, with_lock
 from dudo._solve.givens import named_locks
 from dudo._solve.limits import check_memory
-from dudo._storage.finding import is_archive, saved_file
-from dudo._storage.lazy import LazyStrategy
-from dudo._storage.loading import load_solution, load_strategy
+from dudo._storage.loading import load_round
+from dudo._storage.solution import LazyStrategy
 
 _NEWS_SECONDS = 0.1  # between reports of progress
+
+# A history that the policies' own play reaches: its chance, the play there, and the mover's reach `[hand]`.
+Visit = tuple[Bids, float, Play, np.ndarray]
+
+_MOST_KEPT = 512  # More answers would catch rarer faults, and take longer to ask again.
+_EARLY_CHECK = 16  # answers; a bot that is plainly random is refused before the long work
+_TRIES = 8  # to tell a random policy from one that is wrongly marked markov
+_TOLERANCE = 1e-5  # A network's float32 sums may depend on its threads.
 
 
 def is_file(policy: object) -> bool:
@@ -43,10 +49,7 @@ def read_policies(game: Game, policies: object) -> list[CheckedPolicy]:
     """`by_seat`, which here also takes the path of a solution or a strategy."""
 
     def read(policy: Any) -> object:
-        if not is_file(policy):
-            return policy
-        path = saved_file(policy)
-        return load_solution(path, check_memory(None)) if is_archive(path) else load_strategy(path, game)
+        return load_round(policy, game, check_memory(None)) if is_file(policy) else policy
 
     return by_seat(game, [read(each) for each in policies] if isinstance(policies, list | tuple) else read(policies))
 
@@ -142,3 +145,72 @@ class Queries:
         if self._progress:
             self._progress(Asked(self.count, self.bounds))
             self._next_news = time.monotonic() + _NEWS_SECONDS
+
+
+class _Answer(NamedTuple):
+    policy: CheckedPolicy
+    history: Bids
+    state: int
+    present: np.ndarray  # [hand]: whether the hand can be here
+    summary: np.ndarray  # [hand]
+
+
+class Recheck:
+    """Asks users' policies again for an even sample of their answers. A policy that wavers has no exact figures."""
+
+    def __init__(self) -> None:
+        self._kept: list[_Answer] = []
+        self._noted, self._step = 0, 1
+
+    def note(self, policy: CheckedPolicy, history: Bids, state: int, reach: np.ndarray, play: Play) -> None:
+        """Record the play that the figures assume at a history."""
+        if policy.is_ours:
+            return
+        if self._noted % self._step == 0:
+            self._kept.append(_Answer(policy, history, state, reach > 0, _summary(play)))
+            if len(self._kept) > _MOST_KEPT:
+                self._kept, self._step = self._kept[::2], 2 * self._step
+        self._noted += 1
+        if self._noted == _EARLY_CHECK:
+            self.run()
+
+    def run(self) -> None:
+        """Raise `PolicyError` if an answer has changed."""
+        if not self._kept:
+            return
+        # One hand alone, and then backwards, so that a bot which counts or remembers its calls is out of step.
+        policy, history, state, present, _ = self._kept[0]
+        policy.ask_again(history, state, np.arange(len(present)) == present.argmax())
+        for answer in reversed(self._kept):
+            again = _asked_again(answer)
+            if hand := _changed_hand(answer, again):
+                raise _refusal(again, hand)
+
+
+def _summary(play: Play) -> np.ndarray:
+    """`[hand]`: one number that changes with the hand's mix. It takes less room than the mix."""
+    return np.sin(np.array(play.moves) + 1.0) @ play.shares
+
+
+def _asked_again(answer: _Answer) -> _Answer:
+    return answer._replace(summary=_summary(answer.policy.ask_again(answer.history, answer.state, answer.present)))
+
+
+def _changed_hand(before: _Answer, after: _Answer) -> tuple[int, ...] | None:
+    changed = before.present & (np.abs(before.summary - after.summary) > _TOLERANCE)
+    game = before.policy.game
+    return game.hands(len(before.history) % game.seats)[changed.argmax()] if changed.any() else None
+
+
+def _refusal(answer: _Answer, hand: tuple[int, ...]) -> PolicyError:
+    name, where = answer.policy.name, describe_turn(answer.history, hand)
+    is_steady = not any(_changed_hand(answer, _asked_again(answer)) for _ in range(_TRIES))
+    if answer.policy.markov and is_steady and answer.history:
+        return PolicyError(
+            f"the policy {name} is marked markov, but {where} it does not play as it did after other bids that end "
+            "the same way: remove markov = True"
+        )
+    return PolicyError(
+        f"the policy {name} gave two answers {where}, so it has no exact figures. If it draws at random, have it "
+        "return {move: probability}; if it keeps state, have it go by the hand and the history alone"
+    )

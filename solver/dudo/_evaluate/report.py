@@ -1,28 +1,34 @@
-"""What `evaluate` returns."""
+"""What `evaluate` returns: a report, its best responses and its leaks."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from dudo._errors import DudoError
 from dudo._evaluate.bounds import BoundedEvaluation, payoff_range
-from dudo._evaluate.leaks import Leak, find_leaks
-from dudo._evaluate.responses import ExactEvaluation
-from dudo._game.game import bidding_of, trace
+from dudo._evaluate.exact import ExactEvaluation
+from dudo._game.game import bidding_of, payoffs_of, trace
+from dudo._game.moves import Move
 from dudo._game.notation import History
 from dudo._opponents.checked import Bids, describe_turn
 from dudo._policy.solution import two_player_bounds
-from dudo._policy.subgame_strategy import table_with_lock
+from dudo._policy.subgame_strategy import free_hands, table_with_lock
 from dudo._policy.table import Table
 from dudo._solve.givens import check_givens
 
 Evaluation = ExactEvaluation | BoundedEvaluation
 _NEEDS_MORE = "was not found exactly within {queries:,} queries: read {instead}, or raise the budget"
+
+_MOST_LEAKS = 20
+_MOST_HISTORIES = 3000  # searched for leaks. Each takes a best response. More would find leaks at rarer decisions.
+_LEAST_COST = 1e-12  # Anything less is rounding.
 
 
 class Report:
@@ -122,10 +128,7 @@ class Report:
 
         Unless the report is `exact`, costs and better moves are estimates from the lines that were searched.
         """
-        if not self.seats:
-            return ()
-        evaluation = self._evaluation
-        return find_leaks(self.game, self.seats, evaluation.visits(), evaluation.move_values, evaluation.locks)
+        return _find_leaks(self._evaluation, self.seats) if self.seats else ()
 
     def action_values(self, history: History = (), ranges: Sequence[Any] | None = None) -> Table:
         """The policy's table with a column for every legal move, and with `values` and `ranges`.
@@ -212,3 +215,61 @@ def describe_bounds(bounds: tuple[float, float], form: str = ".6g") -> str:
 
 def _bids(evaluation: Evaluation, history: History) -> Bids:
     return tuple(bidding_of(evaluation.game).moves[bid] for bid in trace(evaluation.game, history)[0])
+
+
+@dataclass(frozen=True)
+class Leak:
+    """One hand's decision after one history, and what playing it that way costs.
+
+    Attributes:
+        seat: Whose decision it is.
+        history: The bids so far.
+        hand: The seat's dice.
+        move: Of the moves that the policy makes here, the one that costs most.
+        better: The move of a best response.
+        loss: The payoff lost each time that the decision comes up.
+        cost: The payoff lost in an average round: `loss`, times the chance of the history and the hand.
+    """
+
+    seat: int
+    history: tuple[Move, ...]
+    hand: tuple[int, ...]
+    move: Move
+    better: Move
+    loss: float
+    cost: float
+
+    def __str__(self) -> str:
+        turn = describe_turn(self.history, self.hand)
+        costs = f"loses {self.loss:.2g} each time, {self.cost:.2g} a round"
+        return f"seat {self.seat} {turn}: {self.better} is better than {self.move} ({costs})"
+
+
+def _find_leaks(evaluation: Evaluation, seats: Sequence[int]) -> tuple[Leak, ...]:
+    """The costliest decisions of these seats. A locked hand makes no decision.
+
+    A decision's cost is the chance of coming there, times what its moves lose against the best one, with best play
+    afterwards. A seat's costs add up to exactly what its best response gains (the performance difference lemma).
+    """
+    game, locks = evaluation.game, evaluation.locks
+    names, stake = bidding_of(game).moves, float(np.ptp(payoffs_of(game)))
+    leaks: list[Leak] = []
+    for history, chance, play, reach in islice(evaluation.visits(), _MOST_HISTORIES):  # likeliest first
+        least = leaks[-1].cost if len(leaks) == _MOST_LEAKS else _LEAST_COST
+        if chance * stake <= least:
+            break
+        seat = len(history) % game.seats
+        if seat not in seats or not (values := evaluation.move_values(history)):
+            continue
+        moves = sorted(values, reverse=True)  # so that a tie ends the round sooner
+        matrix = np.array([values[move] for move in moves])
+        best = matrix.max(axis=0)
+        costs = reach * play.shares * [best - values.get(move, best) for move in play.moves]  # [move, hand]
+        by_hand = costs.sum(axis=0) * (free_hands(locks[history]) if history in locks else 1)
+        for hand in np.argsort(-by_hand, kind="stable")[:_MOST_LEAKS].tolist():
+            if by_hand[hand] > least:
+                made, better = names[play.moves[costs[:, hand].argmax()]], names[moves[matrix[:, hand].argmax()]]
+                cost, met = float(by_hand[hand]), float(chance * reach[hand] / reach.sum())
+                leaks.append(Leak(seat, history, game.hands(seat)[hand], made, better, cost / met, cost))
+        leaks = sorted(leaks, key=lambda leak: -leak.cost)[:_MOST_LEAKS]
+    return tuple(leaks)

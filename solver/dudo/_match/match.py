@@ -28,7 +28,7 @@ from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy
 from dudo._solve.limits import Limits
 from dudo._storage.archive import write_archive
-from dudo._storage.loading import unpack_solution
+from dudo._storage.solution import unpack_solution
 from dudo._version import __version__
 
 Dice = str | Iterable[int]

@@ -25,9 +25,8 @@ from dudo._match.seating import Seating
 from dudo._match.values import RoundResult
 from dudo._policy.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
-from dudo._storage.atomic import atomic_write, check_writable, explain
-from dudo._storage.folder import only_run, temporary_folder
-from dudo._storage.loading import unpack_solution
+from dudo._storage.atomic import atomic_write, check_writable, explain, only_run, temporary_folder
+from dudo._storage.solution import unpack_solution
 
 _IDENTITY, _RUNNING, _ROUNDS, _SOLVING = "checkpoint.npz", "running", "rounds", "solving"
 _IDENTITY_KIND, _ROUND_KIND, _PAYOFFS_KIND = "match checkpoint", "round of a match", "list of payoffs"

@@ -17,7 +17,7 @@ from dudo._match.values import RoundResult
 from dudo._solve.driver import warm_up
 from dudo._solve.setup import choose_setup
 from dudo._solve.solve import solve_round
-from dudo._storage.loading import pack_solution
+from dudo._storage.solution import pack_solution
 
 LEAST_SECONDS = 1e-3  # Enough for a first measured strategy, and no more.
 

@@ -11,8 +11,7 @@ from typing import Any, Protocol, TypeAlias
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._opponents.baselines import BASELINES, Baseline
-from dudo._opponents.checked import Bids, CheckedPolicy
-from dudo._opponents.function import FunctionPolicy
+from dudo._opponents.checked import Bids, CheckedPolicy, FunctionPolicy
 from dudo._opponents.style import Style, parse_style, person_at
 from dudo._policy.strategy import Strategy
 

@@ -29,7 +29,7 @@ from dudo._play.standings import Standing, Standings, wilson_interval
 from dudo._solve.limits import check_amount, check_count
 from dudo._solve.progress import progress_callback
 from dudo._storage.atomic import atomic_write, check_writable
-from dudo._storage.finding import game_beside, is_csv, saved_file
+from dudo._storage.loading import game_beside, is_csv, saved_file
 
 SECONDS_A_MOVE = 0.01  # More makes the solver a little stronger, and an arena slower in proportion.
 _MOST_ROUNDS = 10_000  # With calza a match has no longest length, but only players who conspire come near this.

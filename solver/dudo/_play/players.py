@@ -15,8 +15,7 @@ from dudo._game.position import rules_as_played
 from dudo._game.referee import Referee
 from dudo._game.round import Round
 from dudo._opponents.baselines import Baseline
-from dudo._opponents.checked import Bids, CheckedPolicy, describe_failure
-from dudo._opponents.function import FunctionPolicy
+from dudo._opponents.checked import Bids, CheckedPolicy, FunctionPolicy, describe_failure
 from dudo._opponents.kinds import as_policy, game_of, is_function, is_match, is_told_game, name_of
 from dudo._opponents.style import Style
 

@@ -18,9 +18,8 @@ from dudo._solve.best_play import with_best_play
 from dudo._solve.result import measured
 from dudo._solve.rounding import round_policy
 from dudo._solve.subgame import Subgame
-from dudo._storage.compact import PackedSeat, write_compact
-from dudo._storage.rounded_policy import Layout, PackedPolicy, pack_policy
-from dudo._storage.rounded_values import chances, pack_values
+from dudo._storage.compact import Layout, PackedPolicy, PackedSeat, chances, pack_policy, pack_values
+from dudo._storage.solution import write_compact
 
 TOLERANCE = 0.03  # the share by which rounding may raise the exploitability,
 LEAST_ALLOWED = 1e-6  # or by this much, if that is more

@@ -16,7 +16,7 @@ from dudo._engine.jit.struct import Struct
 from dudo._game.game import Game, bidding_of, deal_of
 from dudo._policy.runs import run_numbers, run_starts, runs
 from dudo._policy.tree import NONE, PolicyTree
-from dudo._storage.rounded_policy import NEW_CHILD, NO_CHILD, SAME_CHILD, Level, count_lots, part_of
+from dudo._storage.compact import NEW_CHILD, NO_CHILD, SAME_CHILD, Level, count_lots, part_of
 
 _PASSES = 3  # over a node's hands; later ones undo early choices that the other hands could not make up for
 _OTHER_FACES = 0.1  # the weight of errors on faces that only later bids can name, against 1 for the move's own

@@ -27,10 +27,8 @@ from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import check_limits, check_memory
 from dudo._solve.progress import progress_callback
 from dudo._solve.setup import choose_setup, default_setups, swept_if_sooner
-from dudo._storage.atomic import check_writable
-from dudo._storage.finding import is_archive, saved_file
-from dudo._storage.folder import only_run
-from dudo._storage.loading import LoadedStrategy, load_solution, load_strategy
+from dudo._storage.atomic import check_writable, only_run
+from dudo._storage.loading import LoadedStrategy, load_round
 
 
 def solve(
@@ -161,8 +159,7 @@ def _check_warm_start(game: Game, source: Any, givens: Givens | None) -> Strateg
     if givens:
         raise DudoError("a warm start is for a whole round: leave out start, ranges and locks, or leave it out")
     if isinstance(source, str | os.PathLike):
-        path = saved_file(source)
-        source = load_solution(path, check_memory(None)) if is_archive(path) else load_strategy(path, game)
+        source = load_round(source, game, check_memory(None))
     if isinstance(source, Solution):
         require_whole_round(source, "a warm start")
     strategy = source.strategy if isinstance(source, Solution | LoadedStrategy) else source

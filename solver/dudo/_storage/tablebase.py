@@ -13,7 +13,7 @@ from dudo._game.notation import quote
 from dudo._game.rules import Rules
 from dudo._policy.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage
-from dudo._storage.compact import COMPACT, unpack_compact
+from dudo._storage.solution import COMPACT, solution_from
 
 FOLDER = Path(__file__).with_name("tables")
 RULES = ("dudo", "pacos")
@@ -77,7 +77,7 @@ def read_table(game: Game, check: bool = False) -> Solution:
         with refusing_damage(path):
             if game_from_dict(content[1]["game"]) != shipped:
                 raise DudoError(f"{path} holds another table")
-        return unpack_compact(content, path, check, game=game)
+        return solution_from(content, path, check, game=game)
     except DudoError as error:
         raise damaged(str(error)) from error
 
