@@ -14,7 +14,6 @@ from scipy.optimize import linprog
 import dudo
 import reference
 from dudo import DudoError
-from dudo._evaluate import leaks
 from small_games import game_of, name_of
 
 GAME = dudo.Game((1, 1), faces=4)

@@ -13,7 +13,6 @@ import dudo
 import reference
 from benchmarks.people import Opponent
 from dudo._cli.main import main
-from dudo._evaluate import leaks
 from small_games import game_of, house_rounds, rounds
 
 SIZES = [((1, 1), 3), ((2, 1), 2), ((1, 1), 4), ((1, 1, 1), 2)]
@@ -120,7 +119,7 @@ def test_markov_policies_meet_exactly_at_full_size():
 
 
 def test_the_costs_of_all_leaks_add_up_to_the_gains(monkeypatch):
-    monkeypatch.setattr(leaks, "_LISTED", 10_000)
+    monkeypatch.setattr("dudo._evaluate.report._MOST_LEAKS", 10_000)
     report = dudo.evaluate(SMALL, "wild")
     assert [sum(leak.cost for leak in report.leaks if leak.seat == seat) for seat in (0, 1)] == pytest.approx(
         report.gains, abs=1e-9

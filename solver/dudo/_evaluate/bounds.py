@@ -273,7 +273,7 @@ class BoundedEvaluation:
         self.game, self.locks, self._queries = queries.game, queries.locks, queries
         self._self_play = _SelfPlay(queries)
         self._searches = {seat: _Response(queries, seat) for seat in seats}
-        self._responses = {seat: search.bounds() for seat, search in self._searches.items()}
+        self._update()
 
     def search(self) -> Iterator[None]:
         """Ask until the budget or the memory is used, or nothing is left. Yields whenever the bounds are new."""

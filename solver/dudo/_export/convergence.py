@@ -43,7 +43,10 @@ def plot_convergence(
         raise DudoError("there is nothing to plot: give at least one solution or curve")
     curves = [curve_of(item) for item in items]
     if labels is None:
-        labels = [default_label(item, number) for number, item in enumerate(items, 1)]
+        labels = [
+            str(item.settings["algorithm"]) if isinstance(item, Solution) else f"curve {number}"
+            for number, item in enumerate(items, 1)
+        ]
     elif isinstance(labels, str):
         labels = [labels]
     if len(labels) != len(curves):
@@ -86,10 +89,6 @@ def convergence_figure(
     if title:
         figure.suptitle(literal(title))
     return figure
-
-
-def default_label(result: object, number: int) -> str:
-    return str(result.settings["algorithm"]) if isinstance(result, Solution) else f"curve {number}"
 
 
 def curve_of(result: object) -> Curve:

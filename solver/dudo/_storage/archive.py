@@ -79,7 +79,7 @@ def read_archive(
 def unpack_archive(packed: np.ndarray, name: str | os.PathLike[str], kind: str) -> Content:
     """The reverse of `pack_archive`. Large arrays share the memory of `packed`; `name` is for error messages."""
     memory = np.require(packed, requirements="W").data  # The kernels take only writeable arrays.
-    return _read(io.BufferedReader(_MemoryFile(memory)), memory, name, kind, check=False)
+    return _read(_MemoryFile(memory), memory, name, kind, check=False)
 
 
 @contextmanager
@@ -96,14 +96,11 @@ def refusing_damage(path: str | os.PathLike[str]) -> Iterator[None]:
         raise DudoError(f"{path} is damaged or cut short") from error
 
 
-class _MemoryFile(io.RawIOBase):
-    """A file over existing memory, which `io.BytesIO` would copy."""
+class _MemoryFile(io.BufferedIOBase):
+    """As much of a file as `zipfile` needs, over existing memory, which `io.BytesIO` would copy."""
 
     def __init__(self, memory: memoryview) -> None:
         self._memory, self._position = memory, 0
-
-    def readable(self) -> bool:
-        return True
 
     def seekable(self) -> bool:
         return True
@@ -112,11 +109,10 @@ class _MemoryFile(io.RawIOBase):
         self._position = max(0, offset + (0, self._position, len(self._memory))[whence])
         return self._position
 
-    def readinto(self, buffer: Any) -> int:
-        piece = self._memory[self._position : self._position + len(buffer)]
-        buffer[: len(piece)] = piece
+    def read(self, size: int | None = -1) -> bytes:
+        piece = self._memory[self._position :][: None if size == -1 else size]
         self._position += len(piece)
-        return len(piece)
+        return bytes(piece)
 
 
 def _write(file: IO[bytes], kind: str, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
@@ -139,7 +135,7 @@ def _map(file: IO[bytes]) -> memoryview:
 
 
 def _read(
-    file: IO[bytes], whole: memoryview | None, path: str | os.PathLike[str], kind: str | None, check: bool
+    file: io.BufferedIOBase, whole: memoryview | None, path: str | os.PathLike[str], kind: str | None, check: bool
 ) -> Content:
     """Large arrays become views of `whole`, the file's bytes, where that is given."""
     if not _ZIP_MAGIC.startswith(file.read(len(_ZIP_MAGIC))):

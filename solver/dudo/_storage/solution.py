@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, game_from_dict, game_to_dict
+from dudo._game.game import Game, game_from_dict
 from dudo._policy.action_values import ActionValues
 from dudo._policy.check import check_policy_tree
 from dudo._policy.curve import Curve
@@ -29,7 +29,6 @@ SOLUTION, COMPACT = "solution", "compact solution"  # the kinds of archive
 PACKING = 1  # the version of what is in a compact one
 _BYTES_PER_INDEX = 80  # for each node and each edge, with the arrays that their indices are worked out from
 _FIGURES = ("exploitability", "converged", "stopped", "iterations", "seconds", "settings")
-
 
 Part = TypeVar("Part")
 
@@ -164,7 +163,7 @@ def _pack_summary(solution: Solution) -> tuple[dict[str, Any], dict[str, np.ndar
         arrays |= {f"last_{name}": array for name, array in vars(solution.last_iterate).items()}
     if (payoffs := payoffs_of(solution)) is not None:
         arrays["payoffs"] = payoffs
-    return {"game": game_to_dict(solution.game), **meta}, arrays
+    return {"game": solution.game.to_dict(), **meta}, arrays
 
 
 def _unpack_summary(meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray], strategy: Strategy) -> Solution:
