@@ -33,8 +33,7 @@ from dudo._advice.sources import (
 from dudo._advice.stored import stored_spot
 from dudo._advice.wording import describe_assumptions
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of, hand_index, move_id
-from dudo._game.identity import round_key
+from dudo._game.game import Game, bidding_of, hand_index, move_id, round_key
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import Hand, History, parse_history, quote
 from dudo._game.odds import Floats

@@ -6,7 +6,6 @@ from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.odds import Floats
 from dudo._game.position import match_rules
-from dudo._game.rules import rules_to_dict
 from dudo._game.situation import Situation
 from dudo._match import Match
 from dudo._match.match import entries_of, round_payoffs, round_solution
@@ -47,7 +46,7 @@ def _from_match(match: Match, situation: Situation) -> tuple[Solution | None, Fl
 def _check_rules(kind: str, solved: Game, asked: Game) -> None:
     if solved.rules.name != asked.rules.name:
         raise DudoError(f"the {kind} was made for the {solved.rules.name} rules, not the {asked.rules.name} rules")
-    theirs, ours = rules_to_dict(solved.rules), rules_to_dict(asked.rules)
+    theirs, ours = solved.rules.to_dict(), asked.rules.to_dict()
     if field := next((name for name in ours if theirs[name] != ours[name]), None):
         raise DudoError(f"the {kind} was made for other house rules: {field} is {theirs[field]}, not {ours[field]}")
     if solved.faces != asked.faces:

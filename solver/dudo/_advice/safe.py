@@ -32,7 +32,7 @@ from dudo._solve.subgame import Subgame
 # and for giving rare hands their best move.
 _CAP_TOLERANCE, _CLEANING_TOLERANCE = 1.5e-3, 4e-4
 _LEAST_SHARE = 0.3  # that a re-solve must take over, to be worth giving up trained play and its values
-_MARGIN = 0.015  # by which a re-solve aims below the caps, since a short one overshoots
+_MARGIN = 0.004  # by which a re-solve aims below the caps, since a short one overshoots
 _UNSEEN = 1e-3, 1e-7  # of a person's range in the solved one, as a share and as a weight, so that every hand is solved
 _MOST_BIDS_FOR_A_FIRST_TURN = 24  # in a larger round, a short solve of nearly all of it cannot meet the caps
 _RISKING = "you accept some risk"

@@ -16,8 +16,7 @@ from cachetools import LRUCache, cached
 
 from dudo._advice.effort import ROUND_TARGET, round_work
 from dudo._advice.opponents import PEOPLE, Opponents
-from dudo._game.game import Game, bidding_of
-from dudo._game.identity import round_key
+from dudo._game.game import Game, bidding_of, round_key
 from dudo._game.notation import parse_history, parse_move
 from dudo._policy.solution import Solution
 from dudo._policy.spot import Spot

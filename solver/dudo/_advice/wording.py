@@ -9,8 +9,7 @@ from dudo._advice.fields import AdviceFields, Basis, PricedMove
 from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._game.notation import describe_dice, describe_move
-from dudo._game.refusals import own_name
-from dudo._game.rules import Rules
+from dudo._game.rules import Rules, own_name
 
 _WIDTH = 100
 _WORTH_SHOWING = 0.005  # A smaller chance would print as 0%.
