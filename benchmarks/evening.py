@@ -14,7 +14,7 @@ import numpy as np
 import dudo
 from benchmarks.case import Result, compile_kernels, time_row, timed
 from benchmarks.waits import fresh_shell
-from dudo._game.write_notes import write_notes
+from dudo._game.round import write_notes
 from dudo._play.players import Player
 
 _ROUNDS = 10

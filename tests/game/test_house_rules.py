@@ -9,7 +9,7 @@ import pytest
 from dudo import DudoError, Game, Rules
 from dudo._cli.main import main
 from dudo._game.explain import explain_rules
-from dudo._game.game import bidding_of, deal_of, game_from_dict, game_to_dict
+from dudo._game.game import bidding_of, deal_of, game_from_dict
 from dudo._game.rules import CHOICES, PRESETS
 
 HOUSE = '# Chez Zoë\nversion = 1\npreset = "pacos"\nopen_on_wild = true\n'
@@ -110,7 +110,7 @@ def test_the_highest_face_is_wild_whatever_the_die(faces):
 
 def test_a_stored_game_comes_back():
     game = Game((1, 3, 2), Rules.preset("perudo", wild="highest", starting_dice=3), faces=8, palifico=True)
-    assert game_from_dict(json.loads(json.dumps(game_to_dict(game)))) == game
+    assert game_from_dict(json.loads(json.dumps(game.to_dict()))) == game
 
 
 @pytest.mark.parametrize("field", CHOICES)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import reference
 from dudo import DudoError, Game, Rules
-from dudo._game.game import bidding_of, dice_changes_of, game_from_dict, game_to_dict, trace
+from dudo._game.game import bidding_of, dice_changes_of, game_from_dict, trace
 from dudo._game.odds import count_dice
 from dudo._game.situation import Situation
 from small_games import game_of, house_rounds
@@ -82,7 +82,7 @@ def test_the_last_bids_alone_leave_each_seat_its_own_rights(dice, allowed, last_
 
 
 def test_a_stored_game_holds_only_the_optional_fields_that_it_sets():
-    assert len(game_to_dict(Game("2v2"))["rules"]) == 13
+    assert len(Game("2v2").to_dict()["rules"]) == 13
     game = Game("2v2", Rules(least_opening=2))
-    assert game_to_dict(game)["rules"] == game_to_dict(Game("2v2"))["rules"] | {"least_opening": 2}
-    assert game_from_dict(game_to_dict(game)) == game
+    assert game.to_dict()["rules"] == Game("2v2").to_dict()["rules"] | {"least_opening": 2}
+    assert game_from_dict(game.to_dict()) == game

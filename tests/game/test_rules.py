@@ -14,8 +14,7 @@ import reference
 from dudo import DudoError, Game, Rules
 from dudo._game.game import bidding_of, deal_of, dice_changes_of, hand_index, trace
 from dudo._game.odds import chance_true, ending_values
-from dudo._game.refusals import own_name
-from dudo._game.rules import CHOICES, PRESETS
+from dudo._game.rules import CHOICES, PRESETS, own_name
 from small_games import game_of, rounds
 
 LARGE = [((5, 5), 6), ((5, 5, 5), 6), ((1, 4, 2, 3), 5), ((1, 5, 5, 5, 5, 5), 6), ((3, 2), 20), ((4, 4), 2)]

@@ -9,8 +9,7 @@ from playing import at_random, play_out
 
 from dudo import DudoError, Game, Move, Referee, Round, Rules
 from dudo._game.position import Position
-from dudo._game.round import outcomes
-from dudo._game.write_notes import write_notes
+from dudo._game.round import outcomes, write_notes
 from dudo._play.notes import parse_notes, read_notes
 from small_games import houses
 

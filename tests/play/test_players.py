@@ -13,9 +13,9 @@ from playing import at_random
 import dudo
 from dudo._cli.main import main
 from dudo._play import parallel
+from dudo._play.arena import wilson_interval
 from dudo._play.notes import read_notes
 from dudo._play.players import Player
-from dudo._play.standings import wilson_interval
 
 
 def move_of(bot, game, hand, history):

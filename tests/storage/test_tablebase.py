@@ -13,7 +13,7 @@ import pytest
 import dudo
 import reference
 from dudo._cli.main import main
-from dudo._game.identity import round_key
+from dudo._game.game import round_key
 from dudo._match.shipped import list_tables
 from dudo._storage import tablebase
 from dudo._storage.archive import read_archive, write_archive

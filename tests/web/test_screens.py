@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 import dudo
 from dudo._cli.main import main
-from dudo._game.game import game_to_dict
 from dudo._web.answers import ROUTES
 from served import (
     PHONE,
@@ -146,7 +145,7 @@ def test_the_told_move_is_drawn_and_kept_for_the_turn(visit):
         ((face, dudo.advise(game, [face])) for face in range(1, 7)), key=lambda each: -each[1].moves[0].probability
     )
     with Served(game=game) as app:
-        question = {"game": game_to_dict(game), "hand": [hand], "bids": [], "against": "people", "risk": 0}
+        question = {"game": game.to_dict(), "hand": [hand], "bids": [], "against": "people", "risk": 0}
         drawn = [json.loads(app.ask("advice", question | {"seed": seed})[1])["drawn"] for seed in range(30)]
         assert drawn == [mix.draw(seed) for seed in range(30)] and len(set(drawn)) > 1
 

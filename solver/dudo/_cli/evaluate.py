@@ -13,8 +13,7 @@ from dudo._cli.source import SOURCE_HELP, add_lock_argument, load_bot, locks_fro
 from dudo._evaluate.evaluate import evaluate
 from dudo._evaluate.queries import is_file
 from dudo._evaluate.report import Report, describe_bounds
-from dudo._game.game import game_to_dict
-from dudo._play.labels import describe_game
+from dudo._game.explain import describe_game
 from dudo._policy.solution import Solution
 
 _LEAKS_SHOWN = 5
@@ -65,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
 def _fields(report: Report) -> dict[str, object]:
     names = "exact", "queries", "seats", "exploitability_bounds", "value_bounds", "gain_bounds"
     figures = {name: getattr(report, name) for name in names}
-    return {"game": game_to_dict(report.game), **figures, "leaks": [asdict(leak) for leak in report.leaks]}
+    return {"game": report.game.to_dict(), **figures, "leaks": [asdict(leak) for leak in report.leaks]}
 
 
 def _partial_lines(report: Report) -> list[tuple[str, str]]:

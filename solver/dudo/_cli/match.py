@@ -14,14 +14,13 @@ from dudo._cli.proof import print_lines
 from dudo._errors import DudoError
 from dudo._export.match_chances import describe_bounds, save_heat_map, write_chances
 from dudo._export.strategy_export import write_strategy_files
-from dudo._game.game import game_to_dict
+from dudo._game.explain import describe_game
 from dudo._game.position import restores_dice
 from dudo._match import Match
 from dudo._match.cluster import dask_client
 from dudo._match.match import entries_of, round_solution, states_of
 from dudo._match.solve import check_request, solve_match
 from dudo._match.store import clear_store
-from dudo._play.labels import describe_game
 from dudo._storage.atomic import check_writable, replacing_together
 from dudo._storage.loading import MATCH_FILE
 
@@ -108,7 +107,7 @@ def _report(match: Match, target: float | None, files: list[Path], as_json: bool
     plain = [state for state in states if not (state["palifico"] or state["had_palifico"])]
     if as_json:
         names = ("largest_gain", "residual", "stand_in", "converged", "stopped", "seconds", "version")
-        fields = {"game": game_to_dict(match.game), "states": plain}
+        fields = {"game": match.game.to_dict(), "states": plain}
         fields["palifico_states"] = [state for state in states if state["palifico"] or state["had_palifico"]]
         print_json(fields | {name: getattr(match, name) for name in names} | {"files": files})
         return

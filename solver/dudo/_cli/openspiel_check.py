@@ -33,9 +33,9 @@ class Check(NamedTuple):
 
 
 def refuse_if_impossible(game: Game) -> None:
-    from dudo.openspiel._their_policy import require_open_spiel
+    from dudo.openspiel import to_game
 
-    require_open_spiel(game)
+    to_game(game)  # which says so if OpenSpiel is missing
     from dudo.openspiel._compare import check_comparable
 
     check_comparable(game)
@@ -45,7 +45,7 @@ def run(solution: Solution, algorithm: str | None, folder: Path) -> Check:
     """Have OpenSpiel measure the solution. Then run `algorithm` in both programs, or CFR+ if OpenSpiel lacks it."""
     from dudo._export.convergence import convergence_figure
     from dudo._export.figures import save_figure
-    from dudo._play.labels import describe_game
+    from dudo._game.explain import describe_game
     from dudo.openspiel._compare import SHARED_ALGORITHMS, compare_with_openspiel, exploitability_by_openspiel
 
     if sys.stderr.isatty():

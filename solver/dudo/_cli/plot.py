@@ -11,8 +11,8 @@ from dudo._errors import DudoError
 from dudo._export.convergence import MEASURES, convergence_figure, curve_of
 from dudo._export.curve_files import CURVE_FILE, at_iterations, every_point, read_curve, table_style, write_rows
 from dudo._export.figures import figure_format, save_figure
+from dudo._game.explain import describe_game
 from dudo._load import load_lazily
-from dudo._play.labels import describe_game
 from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
 from dudo._solve.algorithm import ALGORITHMS, resolve_algorithm

@@ -12,16 +12,15 @@ if TYPE_CHECKING:
 
 
 def proof_fields(game: Game, result: Solution | Report) -> dict[str, object]:
-    from dudo._game.game import game_to_dict
 
-    fields = {"game": game_to_dict(game), "value": result.value, "values": result.values}
+    fields = {"game": game.to_dict(), "value": result.value, "values": result.values}
     if game.seats == 2:
         fields["bounds"] = result.bounds
     return fields | {"gains": result.gains, "nash_conv": sum(result.gains), "exploitability": result.exploitability}
 
 
 def proof_lines(game: Game, result: Solution | Report) -> list[tuple[str, str]]:
-    from dudo._play.labels import describe_game
+    from dudo._game.explain import describe_game
 
     lines = [("Game", describe_game(game))]
     lines.append(("Exploitability", f"{result.exploitability:.7g} (by exact best responses)"))

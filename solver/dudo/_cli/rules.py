@@ -23,8 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from dudo._game.explain import PRESETS_IN_BRIEF, explain_rules
-    from dudo._game.house_rules import resolve_rules, rules_to_toml
-    from dudo._game.rules import PRESETS, rules_to_dict
+    from dudo._game.rules import PRESETS, resolve_rules, rules_to_toml
 
     given = {name for name in (args.name, args.rules) if name is not None}
     if len(given) > 1:
@@ -35,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     if args.toml:
         print(rules_to_toml(rules), end="")
     elif args.json:
-        print_json({"name": rules.name, "rules": rules_to_dict(rules), "explanation": dict(sections)})
+        print_json({"name": rules.name, "rules": rules.to_dict(), "explanation": dict(sections)})
     else:
         _print_sections(f"The {rules.name} rules", sections)
         if not given:

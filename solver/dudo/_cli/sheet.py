@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
 
 def write_sheet(args: argparse.Namespace, path: str | None) -> str:
     """Make the sheet for the game that the options name, write it if there is a `path`, and return it as text."""
-    from dudo._play.labels import describe_game
+    from dudo._game.explain import describe_game
     from dudo._sheet.fit import fit_sheet
     from dudo._sheet.measure import measure
     from dudo._sheet.page import sheet_html, sheet_text

@@ -11,7 +11,7 @@ from dudo._cli.common import note
 from dudo._export.curve_files import CURVE_FILE, write_curve
 from dudo._export.plot_process import PlotProcess
 from dudo._export.strategy_export import SPREADSHEET_ROWS, write_strategy_files
-from dudo._play.labels import describe_game
+from dudo._game.explain import describe_game
 from dudo._policy.solution import Solution, describe_givens
 from dudo._storage.atomic import check_writable, only_run, replacing_together
 from dudo._storage.loading import SOLUTION_FILE, STRATEGY_FILES, load_solution

@@ -83,7 +83,7 @@ def _grid(args: argparse.Namespace) -> tuple[Game, Grid]:
 def _write_table(args: argparse.Namespace, paths: dict[str, str]) -> list[str]:
     """Print the table, or write it in each format of `paths`. Returns the notes that are still to be said."""
     from dudo._export.move_table_text import table_csv, table_latex, table_markdown, table_text
-    from dudo._play.labels import describe_game
+    from dudo._game.explain import describe_game
     from dudo._storage.atomic import atomic_write
 
     game, grid = _grid(args)

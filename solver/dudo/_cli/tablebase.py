@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 from dudo._cli.common import print_json, progress_bar
 from dudo._export.match_chances import describe_bounds
-from dudo._game.house_rules import resolve_rules
+from dudo._game.rules import resolve_rules
 from dudo._match.shipped import TableFigures, list_tables
 from dudo._storage.tablebase import RULES
 

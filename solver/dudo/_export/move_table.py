@@ -13,9 +13,8 @@ from dudo._advice.wording import describe_source
 from dudo._game.game import wild_of
 from dudo._game.moves import Move
 from dudo._game.notation import History, describe_dice, describe_move
-from dudo._game.odds import matching_dice
+from dudo._game.odds import best_faces, matching_dice
 from dudo._game.situation import Situation
-from dudo._play.labels import best_faces
 from dudo._policy.solution import Solution, describe_givens, givens_of, solution_spot
 from dudo._policy.spot import Spot
 

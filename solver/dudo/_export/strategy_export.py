@@ -12,7 +12,7 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._evaluate.tabulate import tabulate
-from dudo._game.game import Game, bidding_of, game_to_dict, trace
+from dudo._game.game import Game, bidding_of, trace
 from dudo._opponents.kinds import Policy, game_for
 from dudo._policy.runs import run_numbers, runs
 from dudo._policy.strategy import NEVER, Strategy, row_count, trees_of
@@ -91,7 +91,7 @@ def _write_json(listing: _Listing, path: Path) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "game": game_to_dict(listing.game),
+        "game": listing.game.to_dict(),
         "whole": listing.whole,
         "calling_elsewhere": listing.calling_elsewhere,
     }

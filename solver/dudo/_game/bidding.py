@@ -1,4 +1,4 @@
-"""The bidding rules as an automaton in flat arrays, which is how the kernels get them."""
+"""The bidding rules as an automaton in flat arrays, which is how the kernels get them, and why it refuses a move."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dudo._errors import DudoError
-from dudo._game.moves import ENDINGS, Move
-from dudo._game.raising import BiddingState, Raising, Rights
-from dudo._game.rules import Rules
+from dudo._game.moves import CALL, ENDINGS, Move
+from dudo._game.notation import describe_dice
+from dudo._game.raising import BiddingState, Raising, Rights, starting_total
+from dudo._game.rules import Rules, own_name
 
 _MOST_TRANSITIONS = 10_000_000
 
@@ -137,3 +138,47 @@ def _earliest_first(successors: list[NDArray[np.int32]]) -> list[int]:
         waiting_for[targets] -= 1
         order.extend(targets[waiting_for[targets] == 0].tolist())
     return order
+
+
+def why_illegal(bidding: Bidding, rules: Rules, dice: tuple[int, ...], palifico: bool, state: int, move: Move) -> str:
+    """The message for a move that `state` does not allow. It names the rule, and says what would be legal."""
+    where = f"after {bidding.moves[bidding.standing[state]]}" if state else "as an opening"
+    if move.is_bid:
+        reason = _why_not_bid(bidding, rules, state, move)
+    elif move == CALL or (bidding.allows_exact and not state):
+        reason = "the opener must bid"
+    else:
+        reason = _why_not_exact(rules, dice, palifico)
+    instead = "no higher bid is left, so the round must end here"
+    if lowest := bidding.lowest_on_each_face(state):
+        instead = f"the lowest legal {'bid is' if len(lowest) == 1 else 'bids are'} {', '.join(lowest)}"
+    return f"{move} is illegal {where}: {reason}; {instead}"
+
+
+def _why_not_bid(bidding: Bidding, rules: Rules, state: int, bid: Move) -> str:
+    highest = bidding.moves[bidding.bids - 1]
+    if not 1 <= bid.face <= highest.face:
+        return f"the dice have faces 1 to {highest.face}"
+    if bid.quantity > highest.quantity:
+        return f"there are only {describe_dice(highest.quantity)} on the table"
+    demand = bidding.raising.demand(bidding.standings[state], bid.face)
+    return f"{demand.reason} ({_cite(rules, demand.field)})"
+
+
+def _why_not_exact(rules: Rules, dice: tuple[int, ...], palifico: bool) -> str:
+    if not rules.calza:
+        return f"the {own_name(rules)} rules have no calza"
+    if palifico:
+        return "calza is not allowed in a palifico round"
+    if len(dice) == 2 and not rules.calza_with_two:
+        return f"calza is not allowed with two players left ({_cite(rules, 'calza_with_two')})"
+    return (
+        f"with under half of the {starting_total(rules, dice)} starting dice in play, only a player with one die "
+        f"may say calza ({_cite(rules, 'calza_needs_half')})"
+    )
+
+
+def _cite(rules: Rules, field: str) -> str:
+    """Only someone who wrote house rules knows their fields."""
+    name = own_name(rules)
+    return f"house rules, field {field}" if name == "house" else f"{name} rules"

@@ -1,4 +1,4 @@
-"""A rule set in plain words. Every sentence is chosen by a field, so house rules read as well as presets."""
+"""Games and rules in plain words. Every sentence is chosen by a field, so house rules read as well as presets."""
 
 from __future__ import annotations
 
@@ -41,11 +41,18 @@ _OPENERS = {
 }
 
 
+def describe_game(game: Game) -> str:
+    """Such as "5v5, dudo rules"."""
+    listed = ",".join(map(str, game.dice))
+    dice = f"{game.dice[0]}v{game.dice[1]}" if game.seats == 2 else f"{game.seats} players with {listed} dice"
+    faces = "" if game.faces == 6 else f", {game.faces} faces"
+    return f"{dice}, {game.rules.name} rules{faces}{', palifico' if game.palifico else ''}"
+
+
 def explain_rules(rules: Rules, faces: int = 6) -> list[tuple[str, str]]:
     """Headings, each with a short paragraph."""
-    game = Game(
-        _EXAMPLE_DICE, replace(rules, least_opening=1), faces
-    )  # The example's first bid need not be an opening.
+    # The example's first bid need not be an opening.
+    game = Game(_EXAMPLE_DICE, replace(rules, least_opening=1), faces)
     sections = [
         (
             "A round",
@@ -67,7 +74,9 @@ def explain_rules(rules: Rules, faces: int = 6) -> list[tuple[str, str]]:
         ("Next round", f"{_OPENERS[rules.next_opener]} The last player with dice wins the match."),
     ]
     if rules.palifico:
-        sections.append(("Palifico", _palifico(rules)))
+        left = "even with only two players left" if rules.palifico_with_two else "with three or more players left"
+        when = f"When a player first drops to one die, {left}, that player opens a palifico round."
+        sections.append(("Palifico", f"{when} {explain_palifico(rules)}"))
     if rules.calza:
         sections.append(("Calza", _calza(rules)))
     return sections
@@ -111,12 +120,6 @@ def _examples(game: Game) -> str:
         lowest = bidding_of(game).lowest_on_each_face(trace(game, history[:length])[1])
         sentences.append(f"After {bid} you may bid {', '.join(lowest)}, or more of any of those faces.")
     return " ".join(sentences)
-
-
-def _palifico(rules: Rules) -> str:
-    left = "even with only two players left" if rules.palifico_with_two else "with three or more players left"
-    when = f"When a player first drops to one die, {left}, that player opens a palifico round."
-    return f"{when} {explain_palifico(rules)}"
 
 
 def explain_palifico(rules: Rules) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache, reduce
+from itertools import product
 from numbers import Integral
 from typing import Any
 
@@ -15,9 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dudo._errors import DudoError
-from dudo._game.bidding import Bidding, build_bidding
+from dudo._game.bidding import Bidding, build_bidding, why_illegal
 from dudo._game.deal import Deal, build_deal, count_hands
-from dudo._game.house_rules import resolve_rules
 from dudo._game.moves import Move
 from dudo._game.notation import (
     Hand,
@@ -31,9 +32,7 @@ from dudo._game.notation import (
     quote,
 )
 from dudo._game.raising import rights_by_seat, wild_face
-from dudo._game.refusals import why_illegal
-from dudo._game.rules import MOST_DICE, Rules, rules_from_dict, stored_rules
-from dudo._game.settling import dice_change_table, payoff_table
+from dudo._game.rules import MOST_DICE, Rules, resolve_rules, rules_from_dict, stored_rules
 
 MOST_SEATS = 8
 MOST_FACES = 20
@@ -119,7 +118,8 @@ class Game:
 
     def to_dict(self) -> dict[str, Any]:
         """The game as plain values for JSON, as in files and ``--json``. ``Game(**fields)`` is the way back."""
-        return game_to_dict(self)
+        rules = stored_rules(self.rules)
+        return {"dice": list(self.dice), "faces": self.faces, "palifico": self.palifico, "rules": rules}
 
     def __repr__(self) -> str:
         rules = self.rules if self.rules.name == "house" else self.rules.name
@@ -162,14 +162,60 @@ def deal_of(game: Game, seat: int) -> Deal:
     return build_deal(game.dice[seat], game.faces, wild_of(game), game.rules.wild_until_bid)
 
 
+def dice_changes(
+    rules: Rules, dice: tuple[int, ...], most_dice: int, bidder: int, caller: int, ending: int, surplus: int
+) -> list[int]:
+    """Each seat's change in dice. Nobody loses more than they hold, or climbs past `most_dice`.
+
+    `ending` is 0 for a call and 1 for exact, and `surplus` is the number of matching dice less the quantity bid.
+    """
+    changes = [0] * len(dice)
+    if ending == 1 and not surplus and rules.calza_reward == "others-lose":
+        changes = [0 if seat == caller else -1 for seat in range(len(dice))]
+    elif ending == 1:
+        changes[caller] = -1 if surplus else int(dice[caller] < most_dice)
+    elif rules.loss == "difference" and surplus == 0:
+        changes = [0 if seat == bidder else -1 for seat in range(len(dice))]
+    else:
+        loser = bidder if surplus < 0 else caller
+        changes[loser] = -min(abs(surplus), dice[loser]) if rules.loss == "difference" else -1
+    return changes
+
+
+@lru_cache(maxsize=256)
 def dice_changes_of(game: Game) -> NDArray[np.int64]:
-    """``[bidder, ending, count - quantity + total dice, seat]``; ending 0 is a call and 1 is exact."""
-    return dice_change_table(game.rules, game.dice)
+    """`dice_changes` of the round on its own, as ``[bidder, ending, surplus + total dice, seat]``."""
+    rules, dice, total = game.rules, game.dice, sum(game.dice)
+    most_dice = max(rules.starting_dice, *dice)
+    table = [
+        dice_changes(rules, dice, most_dice, bidder, (bidder + 1) % game.seats, ending, surplus)
+        for bidder, ending, surplus in product(range(game.seats), (0, 1), range(-total, total + 1))
+    ]
+    return np.array(table, dtype=np.int64).reshape(game.seats, 2, -1, game.seats)
 
 
+@lru_cache(maxsize=256)
 def payoffs_of(game: Game) -> NDArray[np.float64]:
-    """The payoffs of the round on its own, indexed like `dice_changes_of`."""
-    return payoff_table(game.rules, game.dice)
+    """The payoffs of the round on its own, indexed like `dice_changes_of`: a seat's change less the others' mean."""
+    changes = dice_changes_of(game).astype(np.float64)
+    others = changes.sum(axis=-1, keepdims=True) - changes
+    return np.ascontiguousarray(changes - others / (game.seats - 1))
+
+
+def round_key(game: Game) -> str:
+    """Equal for two games if they have the same hands, legal moves and outcomes, so that one solution serves both.
+
+    It is made from the tables that a solve reads. Rules that matter only between rounds, or that do not apply at this
+    table, leave no trace in those.
+    """
+    bidding = bidding_of(game)
+    endings = 2 if bidding.may_exact.any() else 1
+    tables = [bidding.next_state, bidding.standing, bidding.count_row, bidding.may_exact]
+    tables += [dice_changes_of(game)[:, :endings], *(deal_of(game, seat).matches for seat in range(game.seats))]
+    digest = hashlib.sha256(repr((game.dice, game.faces, [table.shape for table in tables])).encode())
+    for table in tables:
+        digest.update(table.tobytes())
+    return digest.hexdigest()
 
 
 def trace(game: Game, history: History, state: int = 0) -> tuple[list[int], int]:
@@ -225,14 +271,8 @@ def _canonical(game: Game, history: History) -> Sequence[str]:
     return parse_history(history)
 
 
-def game_to_dict(game: Game) -> dict[str, Any]:
-    """The game as plain values that JSON can hold."""
-    rules = stored_rules(game.rules)
-    return {"dice": list(game.dice), "faces": game.faces, "palifico": game.palifico, "rules": rules}
-
-
 def game_from_dict(stored: Mapping[str, Any]) -> Game:
-    """The game that `game_to_dict` stored."""
+    """The game that `Game.to_dict` stored."""
     if not isinstance(stored, Mapping) or not {"dice", "rules", "faces", "palifico"} <= stored.keys():
         raise DudoError("a stored game needs its dice, rules, faces and palifico")
     return Game(stored["dice"], rules_from_dict(stored["rules"]), stored["faces"], stored["palifico"])

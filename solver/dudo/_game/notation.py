@@ -1,24 +1,57 @@
-"""Moves, hands and dice counts, read as people type them."""
+"""Moves, hands and dice counts, read as people type them: in English, Spanish or Chinese."""
 
 from __future__ import annotations
 
+import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from numbers import Integral, Real
 
 from dudo._errors import DudoError
-from dudo._game.moves import Move
-from dudo._game.words import ARTICLES, ENDINGS, FACES, NUMBERS, TENS, UNITS, any_of, normalise, respell, spell
+from dudo._game.moves import CALL, EXACT, Move
 
 History = str | Iterable[str]
 Hand = str | int | Iterable[int]
 
-_COMPOUND = rf"(?:{any_of(TENS)})[ -](?:{any_of(UNITS)})"
-_QUANTITY = rf"(?P<quantity>[0-9]{{1,4}}|{_COMPOUND}|{any_of([*NUMBERS, *ARTICLES])})"
+_UNITS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty"]
+_TEENS = ["eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
+_SMALL = ["zero", *_UNITS, "ten", *_TEENS]
+_SPANISH = ["uno", "dos", "tres", "cuatro", "cinco", "seis", "siete", "ocho", "nueve", "diez", "once", "doce", "trece"]
+_SPANISH += ["catorce", "quince", "dieciseis", "diecisiete", "dieciocho", "diecinueve", "veinte"]
+_CHINESE = {digit: n for n, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2, "兩": 2, "幺": 1}
+_NICKNAMES = ["ace paco as", "deuce tonto", "trey tren", "cuadra", "quina", "sexta sena cena"]  # by face
+
+_ARTICLES = ("a", "an", "un", "una")
+NUMBERS = {word: n for n, word in enumerate(_SMALL)} | {word: 20 + 10 * n for n, word in enumerate(_TENS)}
+NUMBERS |= {word: n for n, word in enumerate(_SPANISH, 1)}
+FACES = {word: n for word, n in NUMBERS.items() if n <= 20} | {"twentie": 20}
+FACES |= {word: face for face, words in enumerate(_NICKNAMES, 1) for word in words.split()}
+_CALLS = ["call", "calls", "dudo", "liar", "lie", "bluff", "challenge", "challenges", "开", "開"]
+ENDING_WORDS = dict.fromkeys(_CALLS, CALL) | dict.fromkeys(["exact", "calza", "calzo", "spot on", "spot-on"], EXACT)
+
+_PUNCTUATION = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u02bc\u00b4`", "'")
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
+    | dict.fromkeys("\u201c\u201d", '"')
+    | dict.fromkeys("\u00d7个個", "x")
+    | {"\ufeff": " ", "\u3001": ",", "\u3002": "."}
+)
+_CHINESE_NUMBER = re.compile("(?:([{0}])?(十))?([{0}])?".format("".join(_CHINESE)))
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern that matches the longest of `words` that it can."""
+    return "|".join(sorted(words, key=len, reverse=True))
+
+
+_COMPOUND = rf"(?:{any_of(_TENS)})[ -](?:{any_of(_UNITS)})"
+_QUANTITY = rf"(?P<quantity>[0-9]{{1,4}}|{_COMPOUND}|{any_of([*NUMBERS, *_ARTICLES])})"
 _FACE = rf"(?P<face>[0-9]{{1,4}}|{any_of(FACES)})(?P<plural>'?e?s)?(?![\w'-])"
 _MOVE = re.compile(
-    rf"(?P<ending>{any_of(ENDINGS)})(?![\w':-])"
+    rf"(?P<ending>{any_of(ENDING_WORDS)})(?![\w':-])"
     rf"|(?P<tag>bids?\b[]: ]*)?{_QUANTITY}(?: ?[x*-] ?| |(?(tag), ?|(?!))){_FACE}(?! ?[x*] ?[0-9])"
 )
 _BETWEEN_MOVES = re.compile(r"(?:[ ,;.!>\u00a1\u2192\"\[\]()]|->|(?:then|and|y|i|says?)\b(?!:))*")
@@ -61,7 +94,7 @@ def parse_hand(hand: Hand, size: int | None = None, faces: int = 6) -> tuple[int
         hand = str(int(hand))  # type: ignore[arg-type]
     if not isinstance(hand, str):
         return tuple(sorted(_whole_numbers(hand, "a hand is a list of faces, such as (1, 3, 3)")))
-    text = normalise(hand)
+    text = _normalise(hand)
     words = re.findall(r"[^ ,;()\[\]]+", text)
     if len(words) == 1 and re.fullmatch("[0-9]{2,120}", words[0]):
         return _split_digits(words[0], size, faces)
@@ -72,8 +105,8 @@ def parse_hand(hand: Hand, size: int | None = None, faces: int = 6) -> tuple[int
     if len(text) <= _LONGEST_HAND and (dice := _read_phrases(text)):
         return dice
     advice = "write its faces, as in 13356 or 1,3,3,5,6"
-    if len(text) <= _LONGEST_HAND and _read_phrases(respell(text)):
-        advice = f"did you mean {quote(respell(text))}?"
+    if len(text) <= _LONGEST_HAND and _read_phrases(_respell(text)):
+        advice = f"did you mean {quote(_respell(text))}?"
     raise DudoError(f"cannot read the hand {quote(hand)}: {advice}")
 
 
@@ -81,7 +114,7 @@ def parse_dice(dice: str | Iterable[int]) -> tuple[int, ...]:
     """Read the number of dice at each seat: ``5v5``, ``5,5``, ``5 vs 4`` or a sequence."""
     if not isinstance(dice, str):
         return _whole_numbers(dice, "dice is a whole number for each seat, such as (5, 5)")
-    text = normalise(dice).strip("()[] ")
+    text = _normalise(dice).strip("()[] ")
     if product := re.fullmatch(r"([0-9]{1,4}) ?[x*] ?([0-9]{1,4})", text):
         a, b = product.groups()
         raise DudoError(
@@ -100,6 +133,16 @@ def describe_move(move: str) -> str:
     if not move.is_bid:
         return str(move)
     return f"{spell(move.quantity)} {move.face}{'s' if move.quantity > 1 else ''}"
+
+
+def spell(number: int) -> str:
+    """A number in English words, as far as a table can go."""
+    if number < len(_SMALL):
+        return _SMALL[number]
+    tens, units = divmod(number, 10)
+    if tens - 2 >= len(_TENS):
+        return str(number)
+    return _TENS[tens - 2] + (f"-{_SMALL[units]}" if units else "")
 
 
 def describe_dice(count: int) -> str:
@@ -121,7 +164,7 @@ def is_whole(value: object) -> bool:
 
 
 def _read_moves(text: str) -> Iterator[Move]:
-    rest = normalise(text)
+    rest = _normalise(text)
     position, last_speaker = 0, None
     while (position := _skip(_BETWEEN_MOVES, rest, position)) < len(rest):
         if not _MOVE.match(rest, position) and (speaker := _SPEAKER.match(rest, position)):
@@ -133,7 +176,7 @@ def _read_moves(text: str) -> Iterator[Move]:
         found = _MOVE.match(rest, position)
         if found is None:
             raise DudoError(_why_unreadable(rest[position:] or rest))
-        yield ENDINGS[found["ending"]] if found["ending"] else _bid_from(found)
+        yield ENDING_WORDS[found["ending"]] if found["ending"] else _bid_from(found)
         position = found.end()
 
 
@@ -169,7 +212,7 @@ def _why_unreadable(rest: str) -> str:
     if wild := re.match(r"\w+ (?:star|wild|joker)'?s?\b", rest):
         return f"the face in {quote(wild[0])} depends on the rules: give its number, as in 2x1 or 2x6"
     advice = "write a bid as 2x4 or 'two 4s', or say call"
-    if near := _MOVE.match(respell(rest[:60])):
+    if near := _MOVE.match(_respell(rest[:60])):
         advice = f"did you mean {quote(near[0])}?"
     return f"cannot read {quote(rest)} as a move: {advice}"
 
@@ -236,3 +279,25 @@ def _whole_numbers(values: object, expected: str) -> tuple[int, ...]:
         if all(map(is_whole, items)):
             return tuple(int(item) for item in items)
     raise DudoError(f"{expected}, not {quote(values)}")
+
+
+def _normalise(text: str) -> str:
+    """Typed text in lower case, with single spaces, plain punctuation, and digits for Chinese numbers."""
+    text = unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).translate(_PUNCTUATION).lower()
+    return " ".join(_CHINESE_NUMBER.sub(_in_digits, text).replace("dieciséis", "dieciseis").split())
+
+
+def _respell(text: str) -> str:
+    """Normalised text with each unknown word replaced by the nearest known one, if any is near."""
+    plurals = [word + ("es" if word[-1] in "snx" else "s") for word, face in FACES.items() if 1 <= face <= 6]
+    known = [*plurals, *NUMBERS, *FACES, *ENDING_WORDS, *_ARTICLES, "and", "pair"]
+
+    def nearest(word: re.Match[str]) -> str:
+        return next(iter(difflib.get_close_matches(word[0], known, 1, 0.7)), word[0])
+
+    return re.sub("[a-z]{3,}", nearest, text)
+
+
+def _in_digits(number: re.Match[str]) -> str:
+    tens, ten, units = number.groups()
+    return number[0] and str(10 * _CHINESE.get(tens, 1) * bool(ten) + _CHINESE.get(units, 0))

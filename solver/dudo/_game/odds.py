@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dudo._game.game import Game, bidding_of, deal_of, hand_index, payoffs_of
+from dudo._game.game import Game, bidding_of, deal_of, hand_index, payoffs_of, wild_of
 
 Floats = NDArray[np.float64]
 # Weights over each seat's hands, at any scale. None, or a seat's weights being all zero, means a fair roll.
@@ -74,3 +74,10 @@ def _expected(game: Game, seat: int, state: int, beliefs: Beliefs, by_surplus: F
     by_count = by_surplus[total - bidding.quantity[bidding.standing[state]] :][: total + 1]
     by_own_count: Floats = np.correlate(by_count, others, mode="valid")
     return by_own_count[matching_dice(game, seat, state)]
+
+
+def best_faces(game: Game, seat: int) -> tuple[np.ndarray, np.ndarray]:
+    """`[hand]`: the ordinary face that most dice count for at the opening (the higher of equals), and how many do."""
+    faces = np.array([face for face in range(game.faces, 0, -1) if face != wild_of(game)])
+    matches = deal_of(game, seat).matches[faces - 1]
+    return faces[matches.argmax(axis=0)], matches.max(axis=0)

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from dudo._game.game import Game
+from dudo._game.game import Game, dice_changes
 from dudo._game.rules import Rules
-from dudo._game.settling import dice_changes, next_opener
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,9 @@ class Position:
         by_chair = dict(zip(chairs, changes, strict=True))
         dice = tuple(int(count + by_chair.get(chair, 0)) for chair, count in enumerate(self.dice))
 
-        live = _live_from(dice, chairs[next_opener(rules, bidder_seat, caller, ending, surplus)])
+        loser, winner = (bidder_seat, caller) if surplus < 0 else (caller, bidder_seat)
+        opener = caller if ending == 1 else loser if rules.next_opener == "loser" else winner
+        live = _live_from(dice, chairs[opener])
         if not has_palifico(rules, len(live)):
             return Position(dice, live[0], starting_dice=self.starting_dice)
         dropped = [chair for chair in live if dice[chair] == 1 and chair not in self.had_palifico]

@@ -12,8 +12,7 @@ from dudo._game.game import Game
 from dudo._game.moves import Move
 from dudo._game.notation import Hand, is_whole, parse_move, quote
 from dudo._game.position import Position, rules_as_played
-from dudo._game.round import Round, check_round, hand_of, outcomes, with_outcome
-from dudo._game.write_notes import CONTROLS, write_notes
+from dudo._game.round import CONTROLS, Round, check_round, hand_of, outcomes, with_outcome, write_notes
 
 
 class Referee:

@@ -1,18 +1,26 @@
-"""The `Rules` type, its presets, and its stored form."""
+"""The `Rules` type, its presets, and its forms as stored fields and as a TOML file."""
 
 from __future__ import annotations
 
+import json
+import os
+import re
+import tomllib
 from collections.abc import Mapping
-from dataclasses import InitVar, asdict, dataclass, fields
+from dataclasses import InitVar, asdict, dataclass, fields, replace
 from types import MappingProxyType
 from typing import Any, Literal, get_args, get_type_hints
 
 from dudo._errors import DudoError
 from dudo._game.notation import quote
+from dudo._game.text_file import read_text
 
 RULES_VERSION = 1
 MOST_DICE = 60
 _UNLIMITED = 2**31
+_LARGEST_FILE = 1 << 20
+# The parser's memory grows with the square of a dotted key's length.
+_LONG_DOTTED_KEY = re.compile(r"^(?:[^.#\n]*+\.){100}", re.MULTILINE)
 
 _WHOLE_NUMBERS: dict[str, tuple[int, ...] | range] = {
     "enter_wild_extra": (0, 1),
@@ -80,7 +88,7 @@ class Rules:
         for name, choices in CHOICES.items():
             value = getattr(self, name)
             if type(value) is not type(choices[0]) or value not in choices:
-                raise DudoError(f"the rule {name} cannot be {quote(value)}: choose {describe_choices(name)}")
+                raise DudoError(f"the rule {name} cannot be {quote(value)}: choose {_describe_choices(name)}")
         if loop := _endless_bids(self):
             raise DudoError(
                 f"under these rules a round could go on for ever: {loop}, ...; wild_bids_must_rise = true would end it"
@@ -89,7 +97,7 @@ class Rules:
     @classmethod
     def preset(cls, name: str, **changes: Any) -> Rules:
         """The preset called `name`, with any fields changed: ``Rules.preset("pacos", open_on_wild=True)``."""
-        return _changed(preset_named(name), changes)
+        return _changed(_preset_named(name), changes)
 
     @property
     def name(self) -> str:
@@ -98,7 +106,7 @@ class Rules:
 
     def to_dict(self) -> dict[str, Any]:
         """Every field and a format version, as plain values for JSON. ``Rules(**fields)`` is the way back."""
-        return rules_to_dict(self)
+        return {"version": RULES_VERSION, **asdict(self)}
 
     def __repr__(self) -> str:
         changed = [field.name for field in fields(self) if getattr(self, field.name) != field.default]
@@ -158,17 +166,26 @@ PRESETS: Mapping[str, Rules] = MappingProxyType(
 )
 
 
-def rules_to_dict(rules: Rules) -> dict[str, Any]:
-    """Every field and a format version, as plain values."""
-    return {"version": RULES_VERSION, **asdict(rules)}
+def own_name(rules: Rules) -> str:
+    """What the players call their rules. A match writes its starting dice into them, which makes no house rules."""
+    return replace(rules, starting_dice=Rules.starting_dice, starting_total=Rules.starting_total).name
+
+
+def describe_house_rules(rules: Rules) -> str:
+    """The nearest preset and the fields that differ from it, as in ``perudo, least_opening=2``."""
+
+    def changes(preset: str) -> list[str]:
+        usual = asdict(PRESETS[preset])
+        return [f"{name}={value}".lower() for name, value in asdict(rules).items() if value != usual[name]]
+
+    nearest = min(PRESETS, key=lambda preset: len(changes(preset)))
+    return ", ".join([nearest, *changes(nearest)])
 
 
 def stored_rules(rules: Rules) -> dict[str, Any]:
-    """`rules_to_dict`, without the optional fields that are at their defaults."""
-    defaults = rules_to_dict(PRESETS["dudo"])
-    return {
-        name: value for name, value in rules_to_dict(rules).items() if name in _ALWAYS_STORED or value != defaults[name]
-    }
+    """`Rules.to_dict`, without the optional fields that are at their defaults."""
+    defaults = PRESETS["dudo"].to_dict()
+    return {name: value for name, value in rules.to_dict().items() if name in _ALWAYS_STORED or value != defaults[name]}
 
 
 def rules_from_dict(stored: Mapping[str, Any]) -> Rules:
@@ -177,23 +194,57 @@ def rules_from_dict(stored: Mapping[str, Any]) -> Rules:
         raise DudoError(f"rules are stored as a table of fields, not as {quote(stored)}")
     changes = dict(stored)
     _check_version(changes.pop("version", RULES_VERSION))
-    return _changed(preset_named(changes.pop("preset", "dudo")), changes)
+    return _changed(_preset_named(changes.pop("preset", "dudo")), changes)
 
 
-def describe_choices(field: str) -> str:
+def resolve_rules(rules: Rules | str | os.PathLike[str] | Mapping[str, Any]) -> Rules:
+    """The rules that a user means by a `Rules`, a preset's name, the path of a TOML file or stored fields."""
+    if isinstance(rules, Mapping):
+        return rules_from_dict(rules)
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, os.PathLike) or (isinstance(rules, str) and rules.lower().endswith(".toml")):
+        return _read_file(rules)
+    if isinstance(rules, str) and rules.strip().lower() not in PRESETS and os.path.isfile(rules):
+        return _read_file(rules)
+    return _preset_named(rules, hint=", or give a .toml file")
+
+
+def _read_file(path: str | os.PathLike[str]) -> Rules:
+    """The rules in a TOML file: an optional ``preset`` and ``version``, and the fields that differ."""
+    text = read_text(path, "rules file", _LARGEST_FILE)
+    try:
+        if _LONG_DOTTED_KEY.search(text):
+            raise RecursionError
+        stored = tomllib.loads(text)
+        if not stored:
+            raise DudoError('it sets no rules: write at least preset = "dudo"')
+        return rules_from_dict(stored)
+    except RecursionError:
+        raise DudoError(f"{path} is nested too deeply: a rules file has one `field = value` a line") from None
+    except DudoError as error:
+        raise DudoError(f"{path}: {error}") from None
+    except ValueError as error:
+        raise DudoError(f"{path} is not valid TOML: {error}") from None
+
+
+def rules_to_toml(rules: Rules) -> str:
+    """A rules file that sets every field, with its choices in a comment."""
+    lines = [f"version = {RULES_VERSION}"]
+    for name in CHOICES:
+        lines.append(f"{name} = {json.dumps(getattr(rules, name))}".ljust(34) + f"# {_describe_choices(name)}")
+    return "\n".join(lines) + "\n"
+
+
+def _describe_choices(field: str) -> str:
     """The values that a field of `Rules` can take, spelled as in TOML."""
     choices = CHOICES[field]
     if isinstance(choices, range):
         return f"a whole number from {choices[0]} " + ("up" if choices.stop == _UNLIMITED else f"to {choices[-1]}")
-    return " or ".join(toml_value(choice) for choice in choices)
+    return " or ".join(json.dumps(choice) for choice in choices)
 
 
-def toml_value(value: object) -> str:
-    """A field's value as a rules file spells it."""
-    return f'"{value}"' if isinstance(value, str) else str(value).lower()
-
-
-def preset_named(name: object, hint: str = "") -> Rules:
+def _preset_named(name: object, hint: str = "") -> Rules:
     """The preset of that name, in any letter case. `hint` ends the message if there is none."""
     key = name.strip().lower() if isinstance(name, str) else ""
     if key not in PRESETS:

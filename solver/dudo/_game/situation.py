@@ -22,7 +22,6 @@ class Situation:
     bids: tuple[Move, ...]
     states: tuple[int, ...]  # the bidding state before each bid, and the present one
     whole: bool = True  # whether `bids` go back to the opening
-    lead_in: tuple[Move, ...] = ()  # invented, so that the first of `bids` is legal
 
     @classmethod
     def after(cls, game: Game, history: History) -> Situation:
@@ -42,7 +41,7 @@ class Situation:
             return cls(game, 0, *_walk_by_seat(game, remembered), whole=False)
         lead_in = _lead_in(game, remembered[0])
         bids, states = _walk(game, lead_in + remembered)
-        return cls(game, 0, bids[len(lead_in) :], states[len(lead_in) :], whole=False, lead_in=lead_in)
+        return cls(game, 0, bids[len(lead_in) :], states[len(lead_in) :], whole=False)
 
     @property
     def state(self) -> int:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, game_from_dict, game_to_dict
+from dudo._game.game import Game, game_from_dict
 from dudo._match.results import Entry, Summary
 from dudo._match.seating import (
     Seating,
@@ -112,7 +112,7 @@ class Match:
         """Write every solved table to one file, which `dudo.load` reads."""
         seatings = fewest_dice_first(self._entries)
         meta = {
-            "game": game_to_dict(self.game),
+            "game": self.game.to_dict(),
             "version": self.version,
             "limits": {name: getattr(self._limits, name) for name in _LIMITS} | {"memory": self._memory},
             "summary": Summary(self.converged, self.stopped, self.seconds, self.residual)._asdict(),

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, game_from_dict, game_to_dict
+from dudo._game.game import Game, game_from_dict
 from dudo._match.proof import BinaryBounds
 from dudo._match.seating import Seating
 from dudo._match.values import RoundResult
@@ -93,7 +93,7 @@ class CheckpointStore:
         return RoundFiles(self.folder, seating.name, self._token)
 
     def save(self, seating: Seating, solved: RoundResult, packed: np.ndarray) -> None:
-        meta: dict[str, object] = {"match": game_to_dict(self._match), "table": seating.name, "duel": solved.binary}
+        meta: dict[str, object] = {"match": self._match.to_dict(), "table": seating.name, "duel": solved.binary}
         meta |= {"seconds": solved.seconds, "iterations": solved.iterations}
         write_archive(self._path(seating), _ROUND_KIND, meta, {"chances": solved.chances, "solution": packed})
 
@@ -144,7 +144,7 @@ class CheckpointStore:
             with refusing_damage(identity):
                 self._check_match(self.folder, read_archive(identity, _IDENTITY_KIND)[1]["match"])
         else:
-            write_archive(identity, _IDENTITY_KIND, {"match": game_to_dict(self._match)}, {})
+            write_archive(identity, _IDENTITY_KIND, {"match": self._match.to_dict()}, {})
         for leftover in self.folder.rglob(".*.partial"):
             with suppress(OSError):
                 leftover.unlink()

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from tabulate import tabulate
 
 from dudo._advice.advisor import Advisor
 from dudo._advice.effort import check_thinking_time
@@ -25,7 +28,6 @@ from dudo._opponents.kinds import Policy
 from dudo._play.agent import Agent
 from dudo._play.parallel import count_workers, share_out
 from dudo._play.players import SOLVER, Player
-from dudo._play.standings import Standing, Standings, wilson_interval
 from dudo._solve.limits import check_amount, check_count
 from dudo._solve.progress import progress_callback
 from dudo._storage.atomic import atomic_write, check_writable
@@ -33,6 +35,61 @@ from dudo._storage.loading import game_beside, is_csv, saved_file
 
 SECONDS_A_MOVE = 0.01  # More makes the solver a little stronger, and an arena slower in proportion.
 _MOST_ROUNDS = 10_000  # With calza a match has no longest length, but only players who conspire come near this.
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One player's result.
+
+    Attributes:
+        name: The player's name, or that of its function, class or file.
+        wins: The matches won.
+        win: The share of its matches that it won.
+        interval: The confidence interval around `win`.
+        substituted: The share of its moves that the solver made, in rounds that its strategy was not made for.
+        matches: The matches that it played: all of them, except in a league.
+        rank: 1 for the highest `win`. Equal shares have the same rank.
+    """
+
+    name: str
+    wins: int
+    win: float
+    interval: tuple[float, float]
+    substituted: float = 0.0
+    matches: int = 0
+    rank: int = 0
+
+
+@dataclass(frozen=True)
+class Standings:
+    """An arena's result. Print it for a table.
+
+    Attributes:
+        players: Each player's result, in the order given.
+        matches: How many were played.
+        confidence: The level of the intervals.
+        seed: The seed, which repeats the result.
+    """
+
+    players: tuple[Standing, ...]
+    matches: int
+    confidence: float
+    seed: int
+
+    def __str__(self) -> str:
+        seats = sum(player.matches for player in self.players) // self.matches or len(self.players)
+        fair, is_league = 1 / seats, seats < len(self.players)
+        rows = []
+        for player in sorted(self.players, key=lambda player: player.rank) if is_league else self.players:
+            low, high = player.interval
+            row = {"rank": player.rank, "player": player.name, "matches": player.matches} if is_league else {}
+            row |= {"player": player.name, "wins": player.wins, "share": f"{player.win:6.1%}"}
+            row[f"{100 * self.confidence:g}% interval"] = f"{low:.1%} to {high:.1%}"
+            rows.append(row | {"": "above a fair share" if low > fair else "below a fair share" if high < fair else ""})
+        lines = [tabulate(rows, "keys", "plain", disable_numparse=True)]
+        for each in (player for player in self.players if player.substituted):
+            lines.append(f"The solver made {each.substituted:.0%} of {each.name}'s moves, in rounds with other dice.")
+        return "\n".join([*lines, f"Matches: {self.matches}. Seed: {self.seed}. A fair share is {fair:.1%}."])
 
 
 def arena(
@@ -95,6 +152,14 @@ def arena(
         interval, rank = wilson_interval(won, played, confidence), 1 + int((shares > won / played).sum())
         results.append(Standing(name, won, won / played, interval, substituted / (moves or 1), played, rank))
     return Standings(tuple(results), matches, float(confidence), seed)
+
+
+def wilson_interval(wins: int, matches: int, confidence: float) -> tuple[float, float]:
+    """A two-sided interval for a chance of winning, which stays sensible near 0 and 1."""
+    z = -NormalDist().inv_cdf((1 - confidence) / 2)
+    centre = (wins + z * z / 2) / (matches + z * z)
+    radius = z * math.sqrt(wins * (matches - wins) / matches + z * z / 4) / (matches + z * z)
+    return centre - radius if wins else 0.0, centre + radius if wins < matches else 1.0
 
 
 def check_match_options(start: Game, players: int, against: Any, risk: float) -> list[Any]:
@@ -174,9 +239,8 @@ def _player(game: Game, entry: Any) -> Player | None:
     # A CSV file does not state its game. It is the first round's, unless the files beside it name other dice.
     beside = game_beside(file, only_its_own=True) if is_csv(file := saved_file(entry)) else None
     path = Path(entry)
-    name = (
-        path.parts[-2:] if path.stem in ("solution", "match", "strategy") else path.parts[-1:]
-    )  # Every solve has one.
+    # Every solve's files have these names, so the folder tells them apart.
+    name = path.parts[-2:] if path.stem in ("solution", "match", "strategy") else path.parts[-1:]
     return Player(game, load_lazily(file, beside if beside and beside.dice != game.dice else game), str(Path(*name)))
 
 

@@ -14,18 +14,16 @@ from dudo._advice.fields import Fields
 from dudo._advice.opponents import PEOPLE
 from dudo._errors import DudoError
 from dudo._game.game import hand_index
-from dudo._game.refusals import own_name
+from dudo._game.moves import Move
 from dudo._game.round import Round, moves_in_turn
-from dudo._game.rules import Rules
+from dudo._game.rules import Rules, describe_house_rules, own_name
 from dudo._game.situation import Situation
-from dudo._game.write_notes import describe_house_rules
 from dudo._opponents.belief import STRANGER
 from dudo._opponents.kinds import Policy, name_of
 from dudo._opponents.style import Style
 from dudo._play.agent import Agent
 from dudo._play.notes import Notes, read_notes
 from dudo._play.parallel import count_workers, share_out
-from dudo._play.review_fields import ReviewedMove, ReviewedPlayer, ReviewedRound
 from dudo._play.review_text import describe_assumptions, describe_outcome, describe_review
 from dudo._solve.limits import check_amount
 from dudo._solve.progress import progress_callback
@@ -34,6 +32,56 @@ from dudo._storage.tablebase import covers
 _WORST = 3  # mistakes listed for each player
 _LEAST_MISTAKE = 0.03  # of the stake. Short solves against modelled people cannot show that less is wrong
 _EVIDENCE = {"much": 100, "some": 25, "little": 1, "none": 0}  # the fewest moves seen with their dice
+
+
+class ReviewedMove(Fields):
+    """A move that was made with known dice, beside the advice for them."""
+
+    round: int  # from 1
+    player: str
+    move: Move
+    loss: float  # how much less it is worth than `best`, in the round's payoffs
+    best: Move
+    within_noise: bool  # as in advice, like `estimated`
+    estimated: bool
+    probability: float  # its share of `mix`, which is the advice
+    mix: dict[Move, float]
+    better: Move | None  # the advice's likeliest move, unless this one was as good
+    mistake: bool
+    dice: list[int]
+    hand: list[int]
+    history: list[Move]
+
+
+class ReviewedPlayer(Fields):
+    """One player's losses and habits."""
+
+    name: str
+    moves: int  # that were priced
+    loss: float
+    cost: float  # the part of `loss` from moves that had a better one
+    worst: list[ReviewedMove]
+    style: str
+    habits: Fields  # the fields of a `Style`
+    advice_habits: Fields  # those that the advice shows with the same dice and bids
+    decisions: int  # the moves that `habits` rests on
+    evidence: str  # "none", "little", "some" or "much"
+    judged_as: str
+
+
+class ReviewedRound(Fields):
+    """A round's table, and how it came out. What the notes do not tell is None."""
+
+    round: int
+    players: list[str]
+    dice: list[int]
+    rules: str
+    faces: int
+    palifico: bool
+    out_of_turn: bool  # whether the call was
+    count: int | None
+    changes: dict[str, int] | None  # in dice, by name
+    text: str
 
 
 class Review(Fields):
@@ -207,7 +255,7 @@ def _style_of_advice(notes: Notes, moves: Sequence[ReviewedMove]) -> Style:
 
 
 def _outcome(played: Round, number: int) -> ReviewedRound:
-    game, names, last_bid = played.game, played.names, len(played.history) - 1 - played.ended
+    game, names = played.game, played.names
     return ReviewedRound(
         round=number,
         players=list(names),
@@ -215,10 +263,6 @@ def _outcome(played: Round, number: int) -> ReviewedRound:
         rules=describe_house_rules(game.rules) if own_name(game.rules) == "house" else own_name(game.rules),
         faces=game.faces,
         palifico=game.palifico,
-        bid=played.history[last_bid],
-        bidder=names[played.seat_of(last_bid)],
-        ending=played.history[-1] if played.ended else None,
-        caller=None if played.caller is None else names[played.caller],
         out_of_turn=played.out_of_turn,
         count=played.count,
         changes=played.changes and {name: dice for name, dice in zip(names, played.changes, strict=True) if dice},

@@ -15,14 +15,12 @@ from dudo._game.game import Game, bidding_of, move_id, trace, wild_of
 from dudo._game.moves import CALL, Move
 from dudo._game.notation import describe_move, parse_move
 from dudo._game.referee import Referee
-from dudo._game.refusals import own_name
-from dudo._game.round import Round
-from dudo._game.write_notes import write_notes
+from dudo._game.round import Round, write_notes
+from dudo._game.rules import own_name
 from dudo._play.agent import Agent
 from dudo._play.arena import SECONDS_A_MOVE
 from dudo._play.notes import Notes
-from dudo._play.review import price_moves, summarise
-from dudo._play.review_fields import ReviewedMove
+from dudo._play.review import ReviewedMove, price_moves, summarise
 from dudo._play.review_text import describe_loss, describe_outcome, describe_player
 from dudo._storage.atomic import atomic_write
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from dudo._game.game import bidding_of
-from dudo._play.labels import best_faces
+from dudo._game.odds import best_faces
 from dudo._policy.average_play import AveragePlay, average_play, weigh_calls
 from dudo._sheet.sheet import Sheet, is_unaided, unseen_dice
 from dudo._storage.tablebase import tablebase

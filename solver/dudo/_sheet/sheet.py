@@ -11,8 +11,7 @@ import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of, trace, wild_of
 from dudo._game.notation import History
-from dudo._game.odds import matching_dice
-from dudo._play.labels import best_faces
+from dudo._game.odds import best_faces, matching_dice
 from dudo._policy.table import Table
 
 

@@ -12,8 +12,7 @@ from dudo._game.explain import explain_rules
 from dudo._game.game import Game, bidding_of, wild_of
 from dudo._game.moves import Move
 from dudo._game.notation import describe_dice, describe_move
-from dudo._game.odds import matching_dice
-from dudo._play.labels import best_faces
+from dudo._game.odds import best_faces, matching_dice
 from dudo._sheet.measure import Estimate, Results
 from dudo._sheet.sheet import Sheet, is_unaided, weigh_raises
 from dudo._storage.tablebase import covers

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import game_from_dict, game_to_dict
+from dudo._game.game import game_from_dict
 from dudo._solve.algorithm import sample_own_functions
 from dudo._solve.driver import Driver, warmed_driver
 from dudo._solve.setup import Setup
@@ -23,7 +23,7 @@ _KIND = "checkpoint"
 
 def save_checkpoint(path: Path, driver: Driver) -> None:
     meta, arrays = driver.snapshot()
-    about: dict[str, Any] = {"game": game_to_dict(driver.subgame.game), "method": _method(driver.subgame, driver.setup)}
+    about: dict[str, Any] = {"game": driver.subgame.game.to_dict(), "method": _method(driver.subgame, driver.setup)}
     about["functions"] = _digest(sample_own_functions(driver.setup.algorithm))
     write_archive(path, _KIND, about | meta | {"version": __version__, "horizon": driver.setup.horizon}, arrays)
 

@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, as_game
-from dudo._game.identity import round_key
+from dudo._game.game import Game, as_game, round_key
 from dudo._game.notation import History
 from dudo._policy.solution import Solution, require_whole_round
 from dudo._policy.strategy import Strategy, trees_of

@@ -7,8 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, game_from_dict
-from dudo._game.identity import round_key
+from dudo._game.game import Game, game_from_dict, round_key
 from dudo._game.notation import quote
 from dudo._game.rules import Rules
 from dudo._policy.solution import Solution

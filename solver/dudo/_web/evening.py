@@ -9,11 +9,10 @@ from itertools import groupby, product
 from typing import Any
 
 from dudo._errors import DudoError
-from dudo._game.game import bidding_of, game_to_dict
+from dudo._game.game import bidding_of
 from dudo._game.position import Position, rules_as_played
-from dudo._game.round import Round, moves_in_turn, outcomes
+from dudo._game.round import Round, moves_in_turn, outcomes, write_notes
 from dudo._game.rules import Rules
-from dudo._game.write_notes import write_notes
 from dudo._opponents.belief import Belief
 from dudo._play.agent import Agent
 from dudo._web.jobs import Report
@@ -106,7 +105,7 @@ def _named_rounds(question: Question) -> list[Round]:
 
 def _fields(position: Position, rules: Rules, faces: int) -> dict[str, Any]:
     """A position with its chairs by seat, and its coming round unless the match is over."""
-    game = game_to_dict(position.game(rules, faces)) if position.winner is None else None
+    game = position.game(rules, faces).to_dict() if position.winner is None else None
     return asdict(position) | {"had_palifico": sorted(position.had_palifico), "chairs": position.chairs, "game": game}
 
 

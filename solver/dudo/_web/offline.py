@@ -15,8 +15,8 @@ import numpy as np
 
 from dudo._advice.advisor import Advisor
 from dudo._errors import DudoError
+from dudo._game.explain import describe_game
 from dudo._game.moves import Move
-from dudo._play.labels import describe_game
 from dudo._play.parallel import count_workers, share_out
 from dudo._solve.interrupts import Interrupt
 from dudo._storage.atomic import atomic_write

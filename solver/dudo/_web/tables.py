@@ -9,7 +9,7 @@ import numpy as np
 from dudo._advice.advisor import Advisor, spot_of
 from dudo._advice.choices import stake, ties
 from dudo._game.explain import explain_rules
-from dudo._game.game import Game, bidding_of, deal_of, dice_changes_of, game_to_dict, payoffs_of, wild_of
+from dudo._game.game import Game, bidding_of, deal_of, dice_changes_of, payoffs_of, wild_of
 from dudo._game.notation import History
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
@@ -29,7 +29,7 @@ def round_tables(game: Game) -> dict[str, Any]:
     bidding, deals = bidding_of(game), {count: deal_of(game, seat) for seat, count in enumerate(game.dice)}
     last_moves = (bidding.legal(state)[-2:] for state in range(len(bidding.next_state)))
     return {
-        "game": game_to_dict(game),
+        "game": game.to_dict(),
         "dice": game.dice,
         "faces": game.faces,
         "wild": wild_of(game),

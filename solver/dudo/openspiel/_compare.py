@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,11 @@ from dudo._policy.curve import Curve
 from dudo._policy.strategy import Strategy
 from dudo._solve.solve import solve
 from dudo.openspiel._bridge import Bridge, bridge_for
-from dudo.openspiel._listed_game import compiled_bridge
 from dudo.openspiel._our_policy import StrategyPolicy
+from dudo.openspiel._python_game import CHANCE, TERMINAL, Node, root
 
 SHARED_ALGORITHMS = ("cfr", "cfr+", "lcfr", "dcfr")
-MOST_STATES = 1_000_000  # More would take OpenSpiel minutes for each measurement.
+_MOST_STATES = 1_000_000  # More would take OpenSpiel minutes for each measurement.
 
 
 def check_comparable(game: Game, algorithm: str = "cfr+") -> None:
@@ -29,17 +31,17 @@ def check_comparable(game: Game, algorithm: str = "cfr+") -> None:
         raise DudoError(f"OpenSpiel has no {algorithm}: compare one of {', '.join(SHARED_ALGORITHMS)}")
     endings = 1 + bidding_of(game).allows_exact
     states = bridge_for(game).count_deals() * bidding_of(game).count_histories() * (1 + endings)
-    if states > MOST_STATES:
+    if states > _MOST_STATES:
         raise DudoError(
             f"OpenSpiel visits every state, and this game has about 1e{math.log10(states):.0f} where the check "
-            f"allows {MOST_STATES:,}: use fewer dice or faces"
+            f"allows {_MOST_STATES:,}: use fewer dice or faces"
         )
 
 
 def exploitability_by_openspiel(strategy: Strategy) -> float:
     """The exploitability of `strategy` by OpenSpiel's own best responses."""
     check_comparable(strategy.game)
-    bridge = compiled_bridge(strategy.game)
+    bridge = _compiled_bridge(strategy.game)
     return _measure(bridge.spiel_game, _list_policy(bridge, StrategyPolicy(strategy, strategy.game, bridge)))
 
 
@@ -62,8 +64,43 @@ def compare_with_openspiel(
     return ours.curve, theirs
 
 
+@lru_cache(maxsize=1)
+def _compiled_bridge(game: Game) -> Bridge:
+    """A bridge to a C++ game: OpenSpiel's own if it can express `game`.
+
+    Otherwise the whole tree is written out in Gambit's EFG format, which OpenSpiel runs without calling into Python.
+    """
+    if bridge_for(game).is_native:
+        return bridge_for(game)
+    moves, numbers = bidding_of(game).moves, count(1)
+    information_sets: list[dict[object, int]] = [{} for _ in range(game.seats)]
+    # OpenSpiel numbers actions as their names first appear, and takes each node's children to be in that order.
+    order: dict[int, int] = {}
+
+    def lines(node: Node) -> Iterator[str]:
+        if (seat := node.player) == TERMINAL:
+            yield f't "" {next(numbers)} "" {{ {" ".join(map(repr, node.returns))} }}'
+            return
+        if seat == CHANCE:
+            actions = list(range(len(node.chances())))
+            names = " ".join(f'"{hand}" {chance!r}' for hand, chance in enumerate(node.chances()))
+            yield f'c "" {next(numbers)} "" {{ {names} }} 0'
+        else:
+            known = information_sets[seat]
+            actions = sorted(node.legal_actions(), key=lambda action: order.setdefault(action, len(order)))
+            names = " ".join(f'"{moves[action]}"' for action in actions)
+            number = known.setdefault((node.hands[seat], node.actions), len(known) + 1)
+            yield f'p "" {seat + 1} {number} "" {{ {names} }} 0'
+        for action in actions:
+            yield from lines(node.after(action))
+
+    players = " ".join(f'"seat {seat}"' for seat in range(game.seats))
+    text = "\n".join([f'EFG 2 R "dudo" {{ {players} }} ""', *lines(root(game)), ""])
+    return Bridge(game, pyspiel.load_efg_game(text), [moves[action] for action in order])
+
+
 def _their_curve(game: Game, algorithm: str, measure_at: set[int], seconds: float) -> Curve:
-    bridge = compiled_bridge(game)
+    bridge = _compiled_bridge(game)
     start = time.perf_counter()
     step, average = _their_solver(bridge, algorithm)
     curve = []

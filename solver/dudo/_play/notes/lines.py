@@ -8,11 +8,10 @@ import unicodedata
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.moves import CALL, Move
-from dudo._game.notation import describe_move, parse_hand, quote
-from dudo._game.rules import Rules
+from dudo._game.notation import describe_move, parse_hand, quote, spell
+from dudo._game.rules import Rules, describe_house_rules
 from dudo._play.notes import phrases
 from dudo._play.notes.names import Names
-from dudo._play.notes.titles import Heading, check_title, holds_play, read_heading, says_palifico, starts_with_play
 from dudo._play.notes.written import LineError, OnLine, Said, WrittenRound, on_line
 
 _MOST_MOVES = 2_000
@@ -43,7 +42,7 @@ def read_rounds(text: str, default: Game, rules: Rules | None, faces: int | None
 def _find_names(lines: dict[int, str]) -> Names:
     lists, others = dict[int, str](), []
     for number, line in lines.items():
-        heading = read_heading(line)
+        heading = phrases.read_heading(line)
         text = heading.text if heading and not heading.is_remark else _without_remark(line)
         entry = phrases.ENTRY.fullmatch(text)
         if entry and entry[1].lower() == "players" and (re.search("[:=,0-9]", text) or lists):
@@ -87,7 +86,7 @@ class _Reader:
 
     def read(self, number: int, whole: str) -> None:
         self._line, line = number, _without_remark(whole)
-        if not self._names.turn(line) and (heading := read_heading(whole)):
+        if not self._names.turn(line) and (heading := phrases.read_heading(whole)):
             self._read_heading(heading)
         elif not re.search(r"[^\W_]", line):
             if re.match("(?i)##+ ?(rules|faces|dice) ?:", whole):
@@ -137,10 +136,11 @@ class _Reader:
 
     # Titles and headings
 
-    def _read_heading(self, heading: Heading) -> None:
+    def _read_heading(self, heading: phrases.Heading) -> None:
         text = heading.text
         if heading.is_remark:
-            if (self._names.turn(text) and self._names.holds_play(text)) or re.match("(?i)(rules|faces|dice) ?:", text):
+            is_play = self._names.turn(text) and self._names.holds_named_play(text)
+            if is_play or re.match("(?i)(rules|faces|dice) ?:", text):
                 raise _may_be_a_remark(text)
             if heading.number != len(self._rounds):
                 self._note_gap(_REMARK_ON_A_ROUND)
@@ -148,16 +148,16 @@ class _Reader:
                 self._coming_round()
             return
         coming = self._coming_round()
-        is_play = self._line > self._first_list and starts_with_play(text, self._names)
-        if is_play or self._line in self._names.tables or phrases.SETTING.match(text):
+        starts_with_play = self._line > self._first_list and self._names.starts_with_play(text)
+        if starts_with_play or self._line in self._names.tables or phrases.SETTING.match(text):
             self._read_line(text)
             return
         if phrases.ANY_PALIFICO.search(text):
-            coming.palifico = OnLine(self._line, says_palifico(text, self._names))
+            coming.palifico = OnLine(self._line, self._names.says_palifico(text))
         self._skip_title(re.sub("(?i)no palif[ií]co", "", text))  # which is said of this round, not of the rules
 
     def _skip_title(self, text: str) -> None:
-        if holds_play(text, self._names):
+        if self._names.holds_play(text):
             if self._line < self._first_list:
                 what = "dice come" if re.search("(?i)dice|[0-9]{2}", text) else "a move comes"
                 raise DudoError(f"{what} before the players are listed on line {self._first_list}")
@@ -235,7 +235,7 @@ class _Reader:
             self._read_hands(part)
         elif not phrases.WINS.fullmatch(text):
             self._read_move(name, text)
-        elif self._names.holds_play(text):
+        elif self._names.holds_named_play(text):
             raise phrases.unreadable(part)
 
     def _read_move(self, name: str, text: str) -> None:
@@ -275,7 +275,7 @@ class _Reader:
         if not written.moves:
             written.rules, written.faces, written.left = self._rules, self._faces, self._left
             for title in self._titles:
-                check_title(title, written, stated=self._overridden.union(self._stated))
+                _check_title(title, written, stated=self._overridden.union(self._stated))
             self._titles, self._left, self._stated = [], [], {}
         written.moves.append(Said(self._line, name, move))
         written.last_own_line, written.gaps = self._line, []
@@ -317,3 +317,15 @@ class _Reader:
             written.abandoned = written.abandoned or OnLine(self._line, leaver)
             written.last_own_line = self._line
             self._note_gap(_OUTCOME)
+
+
+def _check_title(title: OnLine[str], written: WrittenRound, stated: set[str]) -> None:
+    """Refuse a title that may give other rules or faces than its round has, unless those are `stated` beside it."""
+    for keyword, words, agreeing, example in (
+        ("rules", phrases.SOME_RULES, describe_house_rules(written.rules).split(",")[:1], "pacos"),
+        ("faces", phrases.SOME_FACES, [str(written.faces), spell(written.faces)], "8"),
+    ):
+        found = words.search(title.value)
+        if found and keyword not in stated and next(filter(None, found.groups()), "").lower() not in agreeing:
+            advice = f"add a line such as '{keyword}: {example}'"
+            raise LineError(title.line, f"{quote(title.value)} may give the {keyword}: {advice}")

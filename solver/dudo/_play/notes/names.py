@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from dudo._errors import DudoError
 from dudo._game.game import MOST_SEATS
-from dudo._game.notation import quote
-from dudo._game.words import any_of
-from dudo._game.write_notes import CONTROLS
+from dudo._game.notation import any_of, quote
+from dudo._game.round import CONTROLS
+from dudo._play.notes import phrases
 from dudo._play.notes.phrases import A_MOVE, ENTRY, HOLDS, NUMBER, SHOWED, is_move, pattern, read_number, unreadable
 from dudo._play.notes.written import on_line
 
@@ -40,7 +40,6 @@ class Names:
     Attributes:
         spelt: Each name as it was first spelt, by its case-folded form.
         tables: By line, each listed name's dice, or None where they are not given.
-        any: A pattern for any of the names.
     """
 
     def __init__(self, lists: dict[int, str], other_lines: list[str]) -> None:
@@ -50,7 +49,7 @@ class Names:
         for line, text in lists.items():
             with on_line(line):
                 self.tables[line] = self._read_list(text)
-        self.any = name = f"(?:{any_of(map(re.escape, self.spelt.values()))})"
+        self._any = name = f"(?:{any_of(map(re.escape, self.spelt.values()))})"
         self._turn = pattern(rf"({name}){_AFTER_NAME}(.+)")
         self._turn_start = pattern(rf"(?:^|(?:[,;.!] ?|,? (?:and|then) | (?={name} ?:))(?![^()]*\)))({name})(?=[ :])")
         self._with_play = pattern(
@@ -81,9 +80,31 @@ class Names:
         starts = [(found.start(), found.start(1)) for found in self._turn_start.finditer(text) if found.start()]
         return [text[start:end] for (_, start), (end, _) in pairwise([(0, 0), *starts, (len(text), 0)])]
 
-    def holds_play(self, text: str) -> bool:
+    def holds_named_play(self, text: str) -> bool:
         """Whether a name is followed by a move or by dice anywhere in the text."""
         return bool(self._with_play.search(text))
+
+    def starts_with_play(self, text: str) -> bool:
+        """Whether the text starts with a move, with dice or with a player who leaves."""
+        turn = self.turn(re.sub(r"(?i)^dice\W+", "", text))
+        if turn is None or re.match(r"[0-9](?: dic?e)?(?:$|[,;])", turn[1]):  # as in "Ana: 4, Ben: 5"
+            return False
+        spoken = (
+            re.match(rf"(?i){self._any} ?:", text) or phrases.LEAVES.fullmatch(turn[1]) or phrases.A_BID.search(text)
+        )
+        return bool(spoken) or self.holds_named_play(text) or is_move(turn[1])
+
+    def holds_play(self, text: str) -> bool:
+        """Whether there is a move or a hand anywhere in the text, with or without a name."""
+        unnamed = phrases.A_BID.search(text) or re.match(r"(?i)dice ?: ?(?:[^\W\d].*|.*[0-9])[0-9]$", text)
+        return bool(unnamed) or self.holds_named_play(text) or self.starts_with_play(text)
+
+    def says_palifico(self, text: str) -> bool | None:
+        """Whether a heading that speaks of palifico says that its round is one. None if that is not plain."""
+        clause = next(clause for clause in re.split(r"[,;:.!()\[\]]| - ", text) if phrases.ANY_PALIFICO.search(clause))
+        without_name = re.sub(rf"(?i)^ ?{self._any}(?:'s| is| goes)? | (?:for )?{self._any} ?$", "", clause)
+        said = phrases.PALIFICO.fullmatch(without_name)
+        return not said["no"] if said and "?" not in clause else None
 
     def hands(self, text: str) -> Iterator[tuple[str, str]]:
         """Each name with its dice. A comma may part two players or two dice, so the names divide the text."""

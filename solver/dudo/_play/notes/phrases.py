@@ -4,27 +4,25 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from dudo._errors import DudoError
 from dudo._game.moves import Move
-from dudo._game.notation import parse_move, quote
+from dudo._game.notation import ENDING_WORDS, FACES, NUMBERS, any_of, parse_move, quote
 from dudo._game.rules import CHOICES, PRESETS, Rules, rules_from_dict
-from dudo._game.words import ENDINGS, FACES, NUMBERS, any_of
 
 pattern = partial(re.compile, flags=re.IGNORECASE)
 NUMBER = rf"(?:[0-9]{{1,4}}|{any_of(NUMBERS)})"
 _PRESET = f"(?:{any_of(PRESETS)})"
 _MONTH = "(?:jan|feb)(?:r?uary)?|march|april|may|june|july|august|(?:sept?|oct|nov|dec)(?:[a-z]*ber)?"
-_NOT_THE_NAME = (
-    "(?!(?-i:Perudo|PERUDO|Dudo|DUDO))"  # With a capital, these are what people call the game, under any rules.
-)
+# With a capital, these are what people call the game, under any rules.
+_NOT_THE_NAME = "(?!(?-i:Perudo|PERUDO|Dudo|DUDO))"
 
 # Whole lines.
 _EMPHASIS = pattern(r"(?<![\w*])([*_`]{1,3})(?=\S)([^*_`]+)(?<=\S)\1(?![^\W_])")
 _MARGIN = pattern(r"^(?:[-*>•] |[0-9]{1,4}[.)] |\[?[0-9]{1,2}(?::[0-9]{2}){1,2}(?: ?[ap]m)?\]? )+")
 REMARK = pattern(r"(?:^| )(?:#|//).*")
-HEADING = pattern(rf"(?P<marks>[\W_]*)(?:round|ronda) ?#?(?:(?P<number>{NUMBER})|[0-9]+|[a-z-]+)(?P<rest>[\W_].*)?")
+_HEADING = pattern(rf"(?P<marks>[\W_]*)(?:round|ronda) ?#?(?:(?P<number>{NUMBER})|[0-9]+|[a-z-]+)(?P<rest>[\W_].*)?")
 ENTRY = pattern(r"(players|dice|count|lost|loser|rules|faces)(?: ?[:=] ?| - | |$)(.*)")
 PALIFICO = pattern(r"\W*(?P<no>not? |not a |non-?)?palif[ií]co(?: round)?\W*")
 ANY_PALIFICO = pattern("palif[ií]co")
@@ -65,7 +63,7 @@ A_BID = pattern(
     rf"(?![\w:/-]|\.[0-9]| (?:players|dice|[ap]m|{_MONTH})\b)"
 )
 A_MOVE = (
-    rf"(?:{any_of(ENDINGS)}|called|challenged|doubts)(?: ?[^\w '-]|$)"
+    rf"(?:{any_of(ENDING_WORDS)}|called|challenged|doubts)(?: ?[^\w '-]|$)"
     rf"|(?:\[?bids?\W*)?(?:{NUMBER}|an?)(?:[ x*-]+|(?<=: \d), ?)(?:[1-9]|{any_of(FACES)})(?:'?e?s)?\b"
 )
 DICE_EACH = pattern(rf"\b({NUMBER}) dic?e (?:each|a player|per player)|^dice\W+({NUMBER}) each")
@@ -85,8 +83,33 @@ _HINTS = (
     (r"\b(?:count|total|there)\b", "write the count as 'count: 4'"),
     (rf"\b(?:dice|hands?|reveal|{SHOWED}|{HOLDS})\b|{DICE}", "write the dice as in 'dice: A 13356, B 22456'"),
     (r"palif", "write 'palifico' or 'not palifico' on a line of its own"),
-    (rf"\b(?:rules|wild|faces|sided|{any_of(PRESETS.keys() - ENDINGS.keys())})\b", "write rules as 'rules: pacos'"),
+    (
+        rf"\b(?:rules|wild|faces|sided|{any_of(PRESETS.keys() - ENDING_WORDS.keys())})\b",
+        "write rules as 'rules: pacos'",
+    ),
 )
+
+
+class Heading(NamedTuple):
+    """A line such as "Round 2 - the comeback"."""
+
+    number: int  # 0 if it cannot be read
+    is_sentence: bool  # whether words go on from the number with no stop
+    text: str  # what follows the number, without any remark
+    is_remark: bool  # "# Round 2" is a heading, but "# Round 2 was fun" is a remark
+
+
+def read_heading(line: str) -> Heading | None:
+    """The heading that a line is, if it is one."""
+    if not (found := _HEADING.fullmatch(line)) or ABANDONED.fullmatch(line):
+        return None
+    rest = REMARK.sub("", found["rest"] or "")
+    text = re.sub(r"^[\W_]+|[ =*#_~-]+$", "", rest)
+    text = text.rstrip(")]") if rest.lstrip().startswith(("(", "[")) else text
+    after_mark = re.search("#|//", found["marks"]) and not found["marks"].startswith("##")
+    is_bare = found["number"] and (not text or (PALIFICO.fullmatch(text) and "?" not in text))
+    number = read_number(found["number"]) if found["number"] else 0
+    return Heading(number, bool(re.match(r" \w", rest)), text, bool(after_mark and not is_bare))
 
 
 def undecorated(line: str) -> str:

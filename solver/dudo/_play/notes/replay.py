@@ -12,11 +12,10 @@ from dataclasses import dataclass, field, replace
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, move_id
-from dudo._game.house_rules import resolve_rules
 from dudo._game.notation import quote
 from dudo._game.position import Position, rules_in_match
 from dudo._game.round import Round, check_round, hand_of, outcomes, with_outcome
-from dudo._game.rules import Rules
+from dudo._game.rules import Rules, resolve_rules
 from dudo._game.text_file import read_text
 from dudo._play.notes.lines import read_rounds
 from dudo._play.notes.names import mask_quoted_names
