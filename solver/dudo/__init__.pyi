@@ -26,7 +26,7 @@ from ._game.round import Round as Round
 from ._game.rules import Rules as Rules
 from ._load import load as load
 from ._match.match import Match as Match
-from ._match.solve import solve_match as solve_match
+from ._match.match import solve_match as solve_match
 from ._opponents.baselines import Baseline as Baseline
 from ._opponents.baselines import baseline as baseline
 from ._opponents.kinds import Policy as Policy
@@ -40,9 +40,9 @@ from ._play.review import ReviewedMove as ReviewedMove
 from ._play.review import ReviewedPlayer as ReviewedPlayer
 from ._play.review import ReviewedRound as ReviewedRound
 from ._play.review import review as review
-from ._policy.curve import Curve as Curve
 from ._policy.solution import Solution as Solution
 from ._policy.strategy import Strategy as Strategy
+from ._policy.table import Curve as Curve
 from ._policy.table import Table as Table
 from ._solve.algorithm import Algorithm as Algorithm
 from ._solve.clean import clean as clean

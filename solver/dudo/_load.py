@@ -12,9 +12,9 @@ from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.notation import quote
 from dudo._match.match import MATCH, Match, unpack_match
-from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
 from dudo._policy.strategy import Strategy, trees_of
+from dudo._policy.table import Curve
 from dudo._solve.limits import check_memory
 from dudo._storage.archive import read_archive, refusing_damage
 from dudo._storage.cache import checking_once

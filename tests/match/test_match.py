@@ -12,14 +12,13 @@ from dudo import DudoError, Game
 from dudo._evaluate.evaluate import evaluate_with
 from dudo._game.game import bidding_of, payoffs_of, wild_of
 from dudo._game.position import Position
-from dudo._match.proof import BinaryBounds, Continuation, Proof, prove, prove_binary
 from dudo._match.results import Effort
 from dudo._match.run import MatchRun
 from dudo._match.schedule import next_schedule, share_time
 from dudo._match.seating import Seating, list_outcomes, list_seatings, map_match
 from dudo._match.store import open_store
 from dudo._match.task import run_task
-from dudo._match.values import MatchValues, RoundResult
+from dudo._match.values import BinaryBounds, Continuation, MatchValues, Proof, RoundResult, prove, prove_binary
 from dudo._match.workers import Workers
 from dudo._solve.limits import Limits
 

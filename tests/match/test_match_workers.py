@@ -18,8 +18,8 @@ from distributed import Client, LocalCluster
 import dudo
 from dudo import DudoError, Game
 from dudo._cli.main import main
-from dudo._match import cluster, workers
 from dudo._match import task as tasks
+from dudo._match import workers
 from dudo._match.match import states_of
 
 pytestmark = pytest.mark.slow
@@ -180,7 +180,7 @@ def refusal(address, folder, capsys):
 
 
 def test_an_unreachable_scheduler_gets_one_line(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{listener.getsockname()[1]}"
@@ -190,7 +190,7 @@ def test_an_unreachable_scheduler_gets_one_line(tmp_path, capsys, monkeypatch):
 
 
 def test_a_scheduler_without_workers_gets_one_line(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(cluster, "_FIRST_WORKER_SECONDS", 0.3)
+    monkeypatch.setattr(workers, "_FIRST_WORKER_SECONDS", 0.3)
     with local_cluster(n_workers=0) as dask:
         assert "has no workers" in refusal(dask.scheduler_address, tmp_path, capsys)
 
@@ -200,6 +200,6 @@ def test_a_cluster_that_stays_without_workers_ends_the_wait(expected, monkeypatc
     with local_cluster(n_workers=0) as dask, Client(dask) as client:
         with pytest.warns(RuntimeWarning, match="has had no workers"):
             assert figures(dudo.solve_match(GAME, iterations=30, executor=client)) == expected
-        monkeypatch.setattr(cluster, "__version__", "9.9")  # The scheduler runs in this process.
+        monkeypatch.setattr(workers, "__version__", "9.9")  # The scheduler runs in this process.
         with pytest.raises(DudoError, match="the Dask scheduler has dudo"):
             dudo.solve_match(GAME, iterations=30, executor=client)

@@ -7,7 +7,8 @@ import pytest
 
 import dudo
 from dudo._solve.checkpoint import load_checkpoint
-from dudo._solve.setup import choose_setup, default_setups
+from dudo._solve.limits import Limits
+from dudo._solve.setup import choose_method
 from dudo._solve.subgame import Subgame
 
 
@@ -19,6 +20,6 @@ def test_a_solve_comes_about_as_close_as_the_first_release_did(name):
 @pytest.mark.usefixtures("in_release_files")
 @pytest.mark.parametrize("name", ["dudo", "pacos", "perudo"])
 def test_a_released_checkpoints_trees_hold_the_strategy_that_it_measured(name, seen):
-    game = dudo.Game(**observe.SAVED_ROUNDS[name][0])
-    driver = load_checkpoint(Path(f"{name}-checkpoint.npz"), Subgame(game), default_setups(game, choose_setup(game)))
+    subgame = Subgame(dudo.Game(**observe.SAVED_ROUNDS[name][0]))
+    driver = load_checkpoint(Path(f"{name}-checkpoint.npz"), subgame, choose_method(subgame, Limits()))
     assert driver.measure().exploitability == pytest.approx(seen["rounds"][name]["curve"][-1], abs=1e-6)

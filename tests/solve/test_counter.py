@@ -11,7 +11,7 @@ from scipy.optimize import linprog
 
 import dudo
 import reference
-from dudo._policy.mixing import Mixture
+from dudo._policy.builder import Mixture
 from small_games import game_of, rounds
 
 SIZES = [((1, 1), 2), ((1, 1), 3), ((2, 1), 2), ((1, 2), 2)]

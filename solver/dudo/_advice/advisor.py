@@ -39,7 +39,7 @@ from dudo._game.notation import Hand, History, parse_history, quote
 from dudo._game.odds import Floats
 from dudo._game.situation import Situation
 from dudo._load import as_solved
-from dudo._match import Match
+from dudo._match.match import Match
 from dudo._policy.solution import Solution, givens_of, payoffs_of, require_whole_round, solution_spot
 from dudo._policy.spot import Spot
 from dudo._policy.table import Table

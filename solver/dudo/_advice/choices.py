@@ -13,8 +13,7 @@ from dudo._game.odds import Floats, ending_values, matching_dice
 from dudo._game.situation import Situation
 from dudo._opponents.baselines import BASELINES
 from dudo._opponents.style import TYPICAL, person_at
-from dudo._policy.action_values import keeps_dice
-from dudo._policy.spot import Spot
+from dudo._policy.spot import Spot, keeps_dice
 
 _CLEAR_LOSS = 0.03  # of the stake: a move that loses more than this against the best is no part of a sound mix
 _TRACE = 1e-4  # a probability this small is left over from a solve's first iterations

@@ -7,8 +7,7 @@ from dudo._game.game import Game
 from dudo._game.odds import Floats
 from dudo._game.position import match_rules
 from dudo._game.situation import Situation
-from dudo._match import Match
-from dudo._match.match import entries_of, round_payoffs, round_solution
+from dudo._match.match import Match, entries_of, round_payoffs, round_solution
 from dudo._match.seating import Seating
 from dudo._policy.solution import Solution
 

@@ -1,4 +1,4 @@
-"""What several sub-commands share: naming a game, progress and JSON."""
+"""What several sub-commands share: naming a game, showing progress, and printing results as text or JSON."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import argparse
 import json
 import math
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from dudo._errors import DudoError
 
 if TYPE_CHECKING:
-    from dudo import Game
+    from dudo import Game, Report, Solution
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # What a shell reports for SIGINT,
@@ -140,3 +140,33 @@ def _plain(value: Any) -> object:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     return str(value)
+
+
+def proof_fields(game: Game, result: Solution | Report) -> dict[str, object]:
+    """A strategy's values and exploitability, for JSON. `proof_lines` gives them for `print_lines`."""
+
+    fields = {"game": game.to_dict(), "value": result.value, "values": result.values}
+    if game.seats == 2:
+        fields["bounds"] = result.bounds
+    return fields | {"gains": result.gains, "nash_conv": sum(result.gains), "exploitability": result.exploitability}
+
+
+def proof_lines(game: Game, result: Solution | Report) -> list[tuple[str, str]]:
+    from dudo._game.explain import describe_game
+
+    lines = [("Game", describe_game(game))]
+    lines.append(("Exploitability", f"{result.exploitability:.7g} (by exact best responses)"))
+    if game.seats == 2:
+        lines.append(("Opener's value", f"{result.value:+.7f}"))
+        lines.append(("Proved bounds", "{:+.7f} to {:+.7f}".format(*result.bounds)))
+    else:
+        lines.append(("Value by seat", "  ".join(f"{value:+.7f}" for value in result.values)))
+        lines.append(("Gain by deviating", "  ".join(f"{gain:+.7f}" for gain in result.gains)))
+    return lines
+
+
+def print_lines(lines: Sequence[Sequence[str]]) -> None:
+    """Print rows of text in aligned columns."""
+    from tabulate import tabulate  # slow to import
+
+    print(tabulate(lines, tablefmt="plain", disable_numparse=True, preserve_whitespace=True))

@@ -7,8 +7,7 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
 
-from dudo._cli.common import add_game_arguments, game_from, note, print_json
-from dudo._cli.proof import print_lines, proof_fields, proof_lines
+from dudo._cli.common import add_game_arguments, game_from, note, print_json, print_lines, proof_fields, proof_lines
 from dudo._cli.source import SOURCE_HELP, add_lock_argument, load_bot, locks_from, names_bot, open_saved
 from dudo._evaluate.evaluate import evaluate
 from dudo._evaluate.queries import is_file

@@ -9,17 +9,21 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from dudo._cli.common import INTERRUPTED, add_game_arguments, add_limit_arguments, game_from, note, print_json
-from dudo._cli.proof import print_lines
+from dudo._cli.common import (
+    INTERRUPTED,
+    add_game_arguments,
+    add_limit_arguments,
+    game_from,
+    note,
+    print_json,
+    print_lines,
+)
 from dudo._errors import DudoError
 from dudo._export.match_chances import describe_bounds, save_heat_map, write_chances
 from dudo._export.strategy_export import write_strategy_files
 from dudo._game.explain import describe_game
 from dudo._game.position import restores_dice
-from dudo._match import Match
-from dudo._match.cluster import dask_client
-from dudo._match.match import entries_of, round_solution, states_of
-from dudo._match.solve import check_request, solve_match
+from dudo._match.match import Match, check_request, entries_of, round_solution, solve_match, states_of
 from dudo._match.store import clear_store
 from dudo._storage.atomic import check_writable, replacing_together
 from dudo._storage.loading import MATCH_FILE
@@ -75,6 +79,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _executor(args: argparse.Namespace) -> AbstractContextManager[Any]:
     if args.scheduler is not None:
+        from dudo._match.workers import dask_client  # It imports Numba, which `--help` does not need.
+
         return dask_client(args.scheduler)
     if args.workers is None:
         return nullcontext()

@@ -13,8 +13,8 @@ from dudo._export.curve_files import CURVE_FILE, at_iterations, every_point, rea
 from dudo._export.figures import figure_format, save_figure
 from dudo._game.explain import describe_game
 from dudo._load import load_lazily
-from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
+from dudo._policy.table import Curve
 from dudo._solve.algorithm import ALGORITHMS, resolve_algorithm
 from dudo._solve.solve import solve
 from dudo._storage.atomic import check_writable

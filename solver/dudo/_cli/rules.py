@@ -4,8 +4,7 @@ import argparse
 import shutil
 import textwrap
 
-from dudo._cli.common import print_json
-from dudo._cli.proof import print_lines
+from dudo._cli.common import print_json, print_lines
 from dudo._errors import DudoError
 
 _NARROWEST, _WIDEST = 30, 100  # columns: of the text alone, and of a whole line

@@ -14,9 +14,11 @@ from dudo._cli.common import (
     game_from,
     note,
     print_json,
+    print_lines,
     progress_bar,
+    proof_fields,
+    proof_lines,
 )
-from dudo._cli.proof import print_lines, proof_fields, proof_lines
 from dudo._cli.source import add_lock_argument, locks_from, open_saved
 from dudo._errors import DudoError
 from dudo._export.plot_process import PlotProcess

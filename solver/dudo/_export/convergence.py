@@ -10,8 +10,8 @@ import numpy as np
 from dudo._errors import DudoError
 from dudo._export.figures import literal
 from dudo._export.safe_matplotlib import Axes, Figure
-from dudo._policy.curve import Curve
 from dudo._policy.solution import Solution
+from dudo._policy.table import Curve
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis

@@ -10,7 +10,7 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._export.cells import literal_markdown, safe_cell
-from dudo._policy.curve import Curve
+from dudo._policy.table import Curve
 from dudo._storage.atomic import atomic_write
 from dudo._storage.spreadsheet import line_error, read_columns, read_number
 

@@ -14,8 +14,7 @@ import numpy as np
 from dudo._export.figures import literal, new_figure, save_figure
 from dudo._game.explain import describe_game
 from dudo._game.position import has_palifico
-from dudo._match import Match
-from dudo._match.match import entries_of
+from dudo._match.match import Match, entries_of
 from dudo._match.results import Entry
 from dudo._match.seating import fewest_dice_first
 from dudo._storage.atomic import atomic_write

@@ -16,7 +16,7 @@ from dudo._export.figures import figure_bytes
 from dudo._storage.atomic import atomic_write
 
 if TYPE_CHECKING:
-    from dudo._policy.curve import Curve
+    from dudo._policy.table import Curve
 
 
 class PlotProcess:

@@ -10,13 +10,12 @@ from contextlib import ExitStack
 from graphlib import TopologicalSorter
 
 from dudo._game.game import Game
-from dudo._match.proof import Bounds, Continuation, Proof, drift, prove, prove_bounds
 from dudo._match.results import Effort, Entry, MatchProgress, Summary
 from dudo._match.schedule import Allowance, first_allowance, next_schedule, sure_target
 from dudo._match.seating import Outcome, Seating, list_outcomes
 from dudo._match.store import CheckpointStore, open_store
 from dudo._match.task import LEAST_SECONDS, Task, TaskResult
-from dudo._match.values import MatchValues, RoundResult
+from dudo._match.values import Bounds, Continuation, MatchValues, Proof, RoundResult, drift, prove, prove_bounds
 from dudo._match.workers import Workers, cores
 from dudo._solve.limits import Limits, check_memory
 from dudo._solve.progress import progress_callback
@@ -170,7 +169,7 @@ class MatchRun:
                 in_time = urgent or self._workers.clock() < self._deadline
                 if not (in_time and self._values.narrow(self._measure_bounds)):
                     break
-        self._gap = float(self._values.figures().max())
+        self._gap = float(self._values.table_gaps().max())
         self._report()
 
     def _pass_upwards(self, schedule: dict[Seating, Allowance], urgent: bool) -> None:

@@ -1,7 +1,7 @@
 """What to ask of each round in the next sweep.
 
 It assumes that a round's gap falls with the square root of the time spent on it, which is about true of large tables
-and pessimistic for small ones, and that each figure that must meet the target is a weighted sum of gaps.
+and pessimistic for small ones, and that each table's gap, which must meet the target, is a weighted sum of these.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from dudo._match.results import Effort
 from dudo._match.seating import Seating
 from dudo._match.values import MatchValues
 
-_FIRST_SWEEP_SECONDS = 0.05  # for each round. Longer shows better how hard it is, and delays the first figures.
+_FIRST_SWEEP_SECONDS = 0.05  # for each round. Longer shows better how hard it is, and delays the first results.
 _LEAST_SWEEP_SECONDS, _LEAST_ROUND_SECONDS = 2.0, 0.005  # Shorter ones would be mostly overhead.
 _STEP = 2**0.5  # A round's time is multiplied by this at each step of the sharing. Smaller is finer, and slower.
 # With three seats the worst round may never improve, so this part of the budget goes wherever progress is cheapest.
@@ -54,7 +54,7 @@ def sure_target(values: MatchValues, target: float | None) -> float | None:
 def next_schedule(
     values: MatchValues, efforts: dict[Seating, Effort], target: float | None, worker_seconds: float
 ) -> dict[Seating, Allowance]:
-    """The schedule that should bring the worst figure down furthest in one sweep, but no further than the target."""
+    """The schedule that should bring the worst table's gap down most in one sweep, but no further than the target."""
     seatings = values.seatings
     spent = np.array([max(efforts[seating].seconds, _LEAST_ROUND_SECONDS) for seating in seatings])
     # A round's payoffs move when its smaller tables are solved again. It starts over once that shows in its gains.
@@ -92,13 +92,13 @@ def share_time(
     """Each round's seconds (0 to leave it alone), and the gap that it should reach with them.
 
     A round's present gap took `spent` seconds, and getting back to that point takes `restart`.
-    `influence[figure, round]` weighs the gaps into figures; with None, each gap is a figure. Time goes, a step at a
-    time, to whichever round shrinks the worst figure most for each second, until the goal or the budget is met.
+    `influence[table, round]` weighs the rounds' gaps into the tables'; with None, they are the same. Time goes, a step
+    at a time, to whichever round helps the worst table most for each second, until the goal or the budget is met.
     """
     gaps, spent, seconds = gaps.copy(), spent.copy(), np.zeros(len(gaps))
-    figures = gaps if influence is None else influence @ gaps
+    table_gaps = gaps if influence is None else influence @ gaps
     goal, left = max(goal, _ROUNDING), budget
-    while figures[worst := int(figures.argmax())] > goal:
+    while table_gaps[worst := int(table_gaps.argmax())] > goal:
         if influence is not None:
             chosen = int((influence[worst] * gaps / spent).argmax())
         elif left > (1 - _FOR_ALL) * budget:
@@ -114,5 +114,5 @@ def share_time(
         fall = gaps[chosen] * (1 - _STEP**-0.5)
         gaps[chosen] -= fall
         if influence is not None:
-            figures -= influence[:, chosen] * fall
+            table_gaps -= influence[:, chosen] * fall
     return seconds, gaps

@@ -11,9 +11,8 @@ from dudo._errors import DudoError
 from dudo._evaluate.evaluate import evaluate_with
 from dudo._game.game import Game
 from dudo._game.rules import Rules
-from dudo._match.proof import Bounds, Continuation, Proof, prove
 from dudo._match.seating import FINISHED, Seating, list_outcomes, map_match
-from dudo._match.values import MatchValues, RoundResult
+from dudo._match.values import Bounds, Continuation, MatchValues, Proof, RoundResult, prove
 from dudo._policy.solution import Solution
 from dudo._storage.tablebase import (
     COVERAGE,

@@ -20,9 +20,8 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, game_from_dict
-from dudo._match.proof import BinaryBounds
 from dudo._match.seating import Seating
-from dudo._match.values import RoundResult
+from dudo._match.values import BinaryBounds, RoundResult
 from dudo._policy.solution import Solution
 from dudo._storage.archive import read_archive, refusing_damage, write_archive
 from dudo._storage.atomic import atomic_write, check_writable, explain, only_run, temporary_folder
@@ -84,10 +83,19 @@ class RoundFiles:
 
 class CheckpointStore:
     def __init__(self, folder: Path, match: Game, resumable: bool) -> None:
-        self.folder = folder
-        self.resumable = resumable
-        self._match = match
-        self._token = os.urandom(8).hex()
+        """Take the folder for a new run, unless it is another match's."""
+        self.folder, self.resumable, self._match, self._token = folder, resumable, match, os.urandom(8).hex()
+        identity = folder / _IDENTITY
+        if identity.exists():
+            with refusing_damage(identity):
+                self._check_match(folder, read_archive(identity, _IDENTITY_KIND)[1]["match"])
+        else:
+            write_archive(identity, _IDENTITY_KIND, {"match": self._match.to_dict()}, {})
+        for leftover in folder.rglob(".*.partial"):
+            with suppress(OSError):
+                leftover.unlink()
+        with atomic_write(folder / _RUNNING) as file:
+            file.write(self._token)
 
     def files(self, seating: Seating) -> RoundFiles:
         return RoundFiles(self.folder, seating.name, self._token)
@@ -138,19 +146,6 @@ class CheckpointStore:
             raise DudoError(f"cannot write in {self.folder}: {explain(error)}") from error
         return [whole[place] for place in places]
 
-    def begin(self) -> None:
-        identity = self.folder / _IDENTITY
-        if identity.exists():
-            with refusing_damage(identity):
-                self._check_match(self.folder, read_archive(identity, _IDENTITY_KIND)[1]["match"])
-        else:
-            write_archive(identity, _IDENTITY_KIND, {"match": self._match.to_dict()}, {})
-        for leftover in self.folder.rglob(".*.partial"):
-            with suppress(OSError):
-                leftover.unlink()
-        with atomic_write(self.folder / _RUNNING) as file:
-            file.write(self._token)
-
     def stop_workers(self) -> None:
         # Appended, which needs no new block on a full disk.
         with suppress(OSError), open(self.folder / _RUNNING, "a") as file:
@@ -176,7 +171,6 @@ def open_store(folder: str | os.PathLike[str] | None, match: Game) -> Iterator[C
             path = Path(folder).absolute()
             stack.enter_context(only_run(path))
         store = CheckpointStore(path, match, resumable=folder is not None)
-        store.begin()
         stack.callback(store.stop_workers)
         yield store
 

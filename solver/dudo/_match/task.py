@@ -9,11 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from dudo._game.game import Game, payoffs_of
-from dudo._match.proof import Continuation, drift, outcome_chances, prove
 from dudo._match.results import Effort
 from dudo._match.seating import Seating
 from dudo._match.store import Problem, RoundFiles
-from dudo._match.values import RoundResult
+from dudo._match.values import Continuation, RoundResult, drift, outcome_chances, prove
 from dudo._solve.driver import warm_up
 from dudo._solve.setup import choose_setup
 from dudo._solve.solve import solve_round
@@ -103,7 +102,7 @@ def _problem(task: Task, earlier: Problem | None) -> Problem:
     payoffs = task.continuation.win
     if task.favoured is not None:
         payoffs = np.roll([[1.0, -1.0], [-1.0, 1.0]], task.favoured, axis=0)
-    tree = choose_setup(task.game, memory=task.memory, target=task.target).describe()["tree"]
+    tree = choose_setup(task.game, memory=task.memory, target=task.target).tree
     # A complete tree is chosen for targets finer than a grown one can reach, and it will do for coarser ones.
     if earlier and earlier.tree in (tree, "complete") and drift(earlier.payoffs, payoffs) <= task.tolerance:
         return earlier

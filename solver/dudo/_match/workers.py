@@ -1,22 +1,23 @@
-"""Run tasks here or on any executor, and see each through whatever happens to the workers."""
+"""Run tasks here, on any executor or on a Dask cluster, and see each through whatever happens to the workers."""
 
 from __future__ import annotations
 
 import math
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from numba import config
 
 from dudo._errors import DudoError
-from dudo._match.cluster import check_versions
 from dudo._match.task import LEAST_SECONDS, Task, TaskResult, run_task
 from dudo._solve.driver import warm_up
 from dudo._solve.threads import ThreadPool
+from dudo._version import __version__
 
 _ATTEMPTS = 3  # on the executor, before a round is solved here
 _POLL_SECONDS = 0.5  # between reports of progress, while waiting for results
@@ -25,6 +26,7 @@ _LEAST_COMPILE_SECONDS = 0.01  # Anything shorter found the kernels ready.
 _OVERDUE_SECONDS = 120.0
 _NO_WORKERS_SECONDS = 60.0  # to wait for an empty cluster to get a worker
 _WIND_DOWN_SECONDS = 20.0  # to wait after Ctrl-C, for the rounds that are running
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 5, 30  # Longer waits suit a slow cluster, and report a mistake later.
 
 
 def cores() -> int:
@@ -146,7 +148,7 @@ class Workers:
         try:
             threads = client.nthreads()
             if self._checked is None or threads.keys() - self._checked:
-                check_versions(client, threads.keys() - (self._checked or set()))
+                _check_versions(client, threads.keys() - (self._checked or set()))
                 self._checked = set(threads)
         except Exception as error:  # Dask raises a bare Exception for a closed client.
             if self._checked is None and isinstance(error, DudoError):
@@ -168,3 +170,49 @@ class Workers:
 
 def _warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=3)
+
+
+@contextmanager
+def dask_client(address: str) -> Iterator[Any]:
+    """A client of the scheduler at `address`, once that has a worker."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise DudoError("a scheduler needs Dask: in a clone of dudo, pip install '.[dask]'") from error
+    if not address.strip():
+        raise DudoError("the scheduler's address is empty: give one such as tcp://10.0.0.5:8786")
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except OSError as error:
+        raise DudoError(f"cannot reach a Dask scheduler at {address}: no answer in {_CONNECT_SECONDS} s") from error
+    except (ValueError, TypeError, RuntimeError) as error:
+        reason = str(error).partition("\n")[0]
+        raise DudoError(f"cannot use {address} as a Dask scheduler's address: {reason}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise DudoError(f"the Dask scheduler at {address} has no workers: run `dask worker {address}`") from error
+        _check_versions(client, client.nthreads())
+        yield client
+
+
+def _check_versions(client: Any, workers: Iterable[str]) -> None:
+    """Refuse a cluster whose scheduler, or one of whose `workers`, lacks this version of dudo."""
+
+    def version() -> str | None:  # Nested, so that it is sent whole, to machines that may not have this module.
+        from importlib import import_module
+
+        try:
+            return str(import_module("dudo").__version__)
+        except (ImportError, AttributeError):
+            return None
+
+    found = {"the Dask scheduler": client.run_on_scheduler(version)}
+    if addresses := list(workers):
+        replies = client.run(version, workers=addresses, on_error="ignore")  # One may just have left.
+        found |= {f"the Dask worker {address}": reply for address, reply in replies.items()}
+    for machine, theirs in found.items():
+        if theirs != __version__:
+            problem = "cannot import dudo" if theirs is None else f"has dudo {theirs}"
+            raise DudoError(f"{machine} {problem}: install version {__version__} on the scheduler and every worker")

@@ -6,27 +6,60 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of, trace
 from dudo._game.moves import Move
-from dudo._policy.action_values import ActionValues
-from dudo._policy.curve import Curve
-from dudo._policy.exact import ExactPlay, fractions_at
-from dudo._policy.spot import Spot
+from dudo._policy.spot import ActionValues, Spot
 from dudo._policy.strategy import Strategy, main_lines_of, trees_of
 from dudo._policy.subgame_strategy import Givens
-from dudo._policy.table import Table
+from dudo._policy.table import Curve, Table
+from dudo._policy.tree import NONE, PolicyTree
 from dudo._version import __version__
 
+# By (row of `PolicyTree.weights`, hand): every probability other than 0 and 1.
+Mixed = dict[tuple[int, int], Fraction]
 _LOCK_ROUNDING = 1e-6  # a grown tree holds locked probabilities in float32
 _ROUNDING = 1e-13  # added to each bound, for the rounding of float64 sums
+
+
+def fractions_at(policy: PolicyTree, mixed: Mixed, node: int, hands: int) -> np.ndarray:
+    """`[edge, hand]`: `policy.shares` as objects of type `Fraction`. Off the tree there is one edge, the call."""
+    if node == NONE:
+        return np.full((1, hands), Fraction(1))
+    first = int(policy.row[node])
+    weights = policy.weights[first : first + len(policy.moves_at(node)), :hands]
+    fractions = np.full(weights.shape, Fraction(0))
+    for edge, hand in np.argwhere(weights).tolist():
+        fractions[edge, hand] = mixed.get((first + edge, hand), Fraction(1))
+    return fractions
+
+
+class ExactPlay(NamedTuple):
+    """An exact equilibrium: seat 0's proved value, and the fractions whose nearest floats the policy trees hold."""
+
+    value: Fraction
+    mixed: tuple[Mixed, ...]
+
+    def pack(self) -> dict[str, Any]:
+        """Plain values that JSON can hold."""
+        mixed = [[[row, hand, str(share)] for (row, hand), share in each.items()] for each in self.mixed]
+        return {"value": str(self.value), "mixed": mixed}
+
+    @classmethod
+    def unpack(cls, stored: Mapping[str, Any], policies: Sequence[PolicyTree]) -> ExactPlay:
+        """The reverse of `pack`. Raises `ValueError` unless the fractions round to the policies' weights."""
+        mixed = tuple({(row, hand): Fraction(share) for row, hand, share in each} for each in stored["mixed"])
+        for policy, shares in zip(policies, mixed, strict=True):
+            if any(policy.weights[place] != float(share) for place, share in shares.items()):
+                raise ValueError("the stored fractions are not those of the strategy")
+        return cls(Fraction(stored["value"]), mixed)
 
 
 def bounds_from(responses: Sequence[float], payoff_sum: float) -> tuple[float, float] | None:

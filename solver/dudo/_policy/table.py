@@ -1,7 +1,8 @@
-"""One decision of a policy: hands against moves."""
+"""Results that print as tables: one decision of a policy, and the convergence of a solve."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -9,10 +10,32 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from dudo._game.moves import Move
-from dudo._policy.display import Displayed
 
+_ROWS_AT_EACH_END = 30
 # One hand's probability of each move. The keys are `Move`s, but their text finds them too, which no key type can say.
 Mix: TypeAlias = dict[Any, float]
+
+
+class Displayed(ABC):
+    """`print` gives every row. A notebook shows the first and last rows of a long table."""
+
+    @abstractmethod
+    def _cells(self) -> tuple[list[str], list[list[str]]]:
+        """The column names and the rows, as text."""
+
+    def __str__(self) -> str:
+        return self._formatted("simple", shorten=False)
+
+    def _repr_html_(self) -> str:
+        return self._formatted("html", shorten=True)
+
+    def _formatted(self, style: str, shorten: bool) -> str:
+        from tabulate import tabulate  # slow to import
+
+        names, rows = self._cells()
+        if shorten and len(rows) > 2 * _ROWS_AT_EACH_END:
+            rows[_ROWS_AT_EACH_END:-_ROWS_AT_EACH_END] = [["..."] * len(names)]
+        return str(tabulate(rows, names, style, stralign="right", disable_numparse=True))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,3 +84,30 @@ class Table(Displayed):
 def hand_text(hand: Sequence[int]) -> str:
     """A hand as rows and files write it: "2 5"."""
     return " ".join(map(str, hand))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curve(Displayed):
+    """Exploitability as a solve goes on. Each array has one entry for each measurement. It prints as a table.
+
+    Attributes:
+        iterations: The iterations so far.
+        seconds: The time so far, with measuring and without compiling.
+        exploitability: By exact best responses.
+    """
+
+    iterations: np.ndarray
+    seconds: np.ndarray
+    exploitability: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"<Curve of {len(self.iterations)} measurements>"
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Records for `pandas.DataFrame`: the `iterations`, `seconds` and `exploitability` of each measurement."""
+        columns = {name: array.tolist() for name, array in vars(self).items()}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def _cells(self) -> tuple[list[str], list[list[str]]]:
+        rows = zip(self.iterations, self.seconds, self.exploitability, strict=True)
+        return list(vars(self)), [[f"{count}", f"{seconds:.3f}", f"{figure:.3e}"] for count, seconds, figure in rows]

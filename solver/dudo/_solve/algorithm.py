@@ -161,6 +161,29 @@ def constants_at(algorithm: Algorithm, t: int, horizon: int) -> dict[str, float]
     return values
 
 
+class VaryingConstants:
+    """Constants that are functions of t. The average's weights count t in `unit`s, and go no higher than `most`."""
+
+    def __init__(self, algorithm: Algorithm, horizon: int, unit: float, most: float) -> None:
+        self._algorithm, self._horizon, self._unit, self._most = algorithm, horizon, unit, most
+        self._t, self._log_weight = 0, 0.0
+        self._constants: dict[str, float] = {}
+
+    def apply(self, t: int, settings: list[Any]) -> None:
+        """Put iteration `t`'s constants in each tree's settings. After a restart or a resume, `t` jumps."""
+        for now in range(self._t + 1 if t > self._t else 1, t + 1):
+            earlier, self._constants = self._constants, constants_at(self._algorithm, now, self._horizon)
+            if now == 1:
+                self._log_weight = self._constants["gamma"] * math.log(self._unit)
+            else:  # Weighing this iteration more is the same as discounting the sum so far.
+                self._log_weight += earlier["gamma"] * math.log(now / (now - 1))
+        self._t = t
+        weight = math.exp(min(self._log_weight, math.log(self._most)))
+        for each in settings:
+            for name, value in (*self._constants.items(), ("average_weight", weight), ("weight_is_given", 1)):
+                each[name] = value
+
+
 def _checked(constant: str, value: Any, at: str = "") -> float:
     if not isinstance(value, Real) or math.isnan(value):
         raise DudoError(f"{constant}{at} must be a number, not {value!r}")

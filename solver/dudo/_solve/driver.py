@@ -16,14 +16,14 @@ from dudo._game.game import Game
 from dudo._policy.solution import bounds_from
 from dudo._policy.tree import ROW_MULTIPLE, PolicyTree, pack_each, unpack_each
 from dudo._solve.algorithm import Algorithm, is_sampled
-from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
+from dudo._solve.progress import Interrupt
 from dudo._solve.restarts import FIRST_CHECK, RestartSchedule, age_at
-from dudo._solve.second_core import running_beside_compiler
 from dudo._solve.settling import Settling
 from dudo._solve.setup import Setup, is_swept
 from dudo._solve.state import Measurement, SolverState
 from dudo._solve.subgame import Subgame
+from dudo._solve.threads import running_beside_compiler
 
 _SMALLEST, _SMALLEST_WALKED = Game((1, 1), "plain", 2), Game((1, 1, 1), "plain", 2)
 _SWEEPS_PER_MEASUREMENT = 20  # at least; so many iterations take about twice as long as it does

@@ -18,7 +18,7 @@ from dudo._opponents.kinds import as_policy
 from dudo._policy.automaton import Bids, Decision
 from dudo._policy.subgame_strategy import Givens
 from dudo._policy.table import Table
-from dudo._solve.setup import check_game
+from dudo._solve.limits import check_game
 from dudo._solve.subgame import Subgame
 
 

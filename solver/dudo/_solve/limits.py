@@ -1,4 +1,4 @@
-"""Checks of the limits that a user sets on a solve."""
+"""The limits of a solve, and checks of the game, limits and memory that a user gives."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from dudo._errors import DudoError
+from dudo._game.game import Game
 from dudo._game.notation import quote
 
 DEFAULT_TARGET = 1e-4
 DEFAULT_SECONDS = 60.0
 _DEFAULT_MEMORY = 3_500_000_000  # With Python and the kernels, a solve then stays under 4 GB.
 _LEAST_MEMORY = 1_000_000
-_MOST_THREADS = 256
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")  # cgroup 2 and 1
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+)\s*(?:([kmgt])(i?))?b?")
 
@@ -41,7 +41,12 @@ class Limits:
         return self.iterations is None and self.work is None and self.measure_at is None
 
 
-def check_limits(target: Any, seconds: Any, iterations: Any, work: Any, measure_at: Any) -> Limits:
+def check_game(game: Any) -> None:
+    if not isinstance(game, Game):
+        raise DudoError(f"expected a dudo.Game, such as Game(dice=(2, 1)), not a {type(game).__name__}")
+
+
+def check_limits(target: Any, seconds: Any, iterations: Any, work: Any = None, measure_at: Any = None) -> Limits:
     target, seconds, work = check_amount("target", target), check_amount("seconds", seconds), check_amount("work", work)
     iterations = None if iterations is None else check_count("iterations", iterations)
     if seconds is None and iterations is None and work is None:
@@ -49,7 +54,11 @@ def check_limits(target: Any, seconds: Any, iterations: Any, work: Any, measure_
             target, seconds = DEFAULT_TARGET, DEFAULT_SECONDS
         elif target == 0:
             raise DudoError("a target of 0 may never be met: give a positive target, or a limit in seconds as well")
-    return Limits(target, seconds, iterations, work, check_measure_at(measure_at))
+    if measure_at is not None:
+        if isinstance(measure_at, str) or not isinstance(measure_at, Iterable):
+            raise DudoError(f"measure_at must be a list of iteration numbers, not {measure_at!r}")
+        measure_at = sorted({check_count("each of measure_at", iteration) for iteration in measure_at})
+    return Limits(target, seconds, iterations, work, measure_at)
 
 
 def check_amount(name: str, value: Any) -> float | None:
@@ -72,18 +81,6 @@ def check_count(name: str, value: Any, least: int = 1) -> int:
     if isinstance(value, bool) or not whole or value < least:
         raise DudoError(f"{name} must be a whole number, {least} or more, not {value!r}")
     return int(value)
-
-
-def check_measure_at(measure_at: Any) -> list[int] | None:
-    if measure_at is None:
-        return None
-    if isinstance(measure_at, str) or not isinstance(measure_at, Iterable):
-        raise DudoError(f"measure_at must be a list of iteration numbers, not {measure_at!r}")
-    return sorted({check_count("each of measure_at", iteration) for iteration in measure_at})
-
-
-def check_threads(threads: Any) -> int | None:
-    return None if threads is None else min(check_count("threads", threads), _MOST_THREADS)
 
 
 def check_memory(memory: Any) -> int:

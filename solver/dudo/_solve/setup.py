@@ -1,15 +1,18 @@
-"""What a solve will run, decided and checked before Numba is imported."""
+"""The choice of a method, and the memory that it needs: decided and checked before any is taken or Numba imported."""
 
 from __future__ import annotations
 
+import functools
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dudo._errors import DudoError
-from dudo._game.game import Game, bidding_of
+from dudo._game.deal import count_hands
+from dudo._game.game import Game, bidding_of, deal_of
+from dudo._policy.tree import padded
 from dudo._solve.algorithm import (
     USUAL_HORIZON,
     Algorithm,
@@ -19,8 +22,7 @@ from dudo._solve.algorithm import (
     is_sampled,
     resolve_algorithm,
 )
-from dudo._solve.limits import check_count, check_memory, check_threads, describe_size
-from dudo._solve.sizing import UNCOUNTED_BYTES, complete_size, overhead
+from dudo._solve.limits import Limits, check_count, check_memory, describe_size
 from dudo._solve.subgame import Subgame
 
 TREES = ("auto", "complete", "grown")
@@ -33,10 +35,12 @@ _FOR_COMPLETE = Algorithm("dcfr", gamma=5, prediction=0.15)
 _FOR_ROUGH = Algorithm("dcfr", gamma=4)  # A prediction pays for its row only on the way to a tighter target.
 _ROUGH_FROM, _MOST_SWEPT_AT_ANY_TARGET = 3e-4, 80_000  # a target, and numbers in a row of the tree
 _MANY_BIDS, _FEW_BIDS = 36, 12
-_MOST_NODES = 2**31 - 1
+_MOST_NODES, _MOST_THREADS = 2**31 - 1, 256
 _MOST_SWEPT = 500_000  # numbers in a row of the tree; a sweep's copy of them fits in the uncounted memory
 # Below each target, a complete tree of up to so many nodes gets there sooner. The last is past float32's reach.
 _COMPLETE_IS_FASTER = ((3e-5, 20_000), (5e-7, 1_000_000))
+_BYTES_PER_NODE = 44 + 2 * 24  # in the tree, and in two frozen copies
+UNCOUNTED_BYTES = 32_000_000  # A budget does not count working memory up to this, a fraction of what Numba takes.
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,36 @@ class Setup:
     def rows(self) -> int:
         return _rows(self.algorithm)
 
+    @property
+    def tree(self) -> str:
+        return "complete" if self.complete else "grown"
+
+    def __str__(self) -> str:
+        """As a checkpoint names it."""
+        seed = f" with seed {self.seed}" if is_sampled(self.algorithm) else ""
+        return f"{self.algorithm} on a {self.tree} tree{seed}"
+
     def describe(self) -> dict[str, Any]:
-        described = {**describe_algorithm(self.algorithm), "tree": "complete" if self.complete else "grown"}
+        described = {**describe_algorithm(self.algorithm), "tree": self.tree}
         if any(isinstance(function, Ramp) for function in functions_in(self.algorithm)):
             described["horizon"] = self.horizon
         return described | ({"seed": self.seed} if is_sampled(self.algorithm) else {})
+
+
+class Method(NamedTuple):
+    """How a solve will run, with or without a checkpoint."""
+
+    fresh: Setup
+    resumable: list[Setup]  # those whose checkpoints it can continue, the preferred one first
+
+    def resumed(self, name: str, horizon: int | None) -> tuple[Setup, Setup]:
+        """The setup that wrote a checkpoint, or else the preferred one; and the setup to go on with.
+
+        They differ if a complete tree is now preferred, since the target may be out of the old trees' reach.
+        """
+        setups = [replace(each, horizon=int(horizon or each.horizon)) for each in self.resumable]
+        writer = next((each for each in setups if str(each) == name), setups[0])
+        return writer, setups[0] if setups[0].complete else writer
 
 
 def _rows(algorithm: Algorithm) -> int:
@@ -85,11 +114,6 @@ def is_swept(subgame: Subgame, setup: Setup) -> bool:
     return complete_size(subgame.game, subgame.state, subgame.seat).row_numbers <= _MOST_SWEPT
 
 
-def check_game(game: Any) -> None:
-    if not isinstance(game, Game):
-        raise DudoError(f"expected a dudo.Game, such as Game(dice=(2, 1)), not a {type(game).__name__}")
-
-
 def _default_algorithm(game: Game, complete: bool) -> Algorithm:
     if complete or game.seats > 2:
         return _FOR_COMPLETE if complete else _FOR_MORE
@@ -99,18 +123,7 @@ def _default_algorithm(game: Game, complete: bool) -> Algorithm:
     return replace(_FOR_TWO, alpha=alpha, beta=beta)
 
 
-def default_setups(game: Game, chosen: Setup) -> list[Setup]:
-    """A setup that `choose_setup` picked by itself, and those that another target or release might have given."""
-    other = not chosen.complete
-    return [
-        chosen,
-        replace(chosen, complete=other, algorithm=_default_algorithm(game, other)),
-        replace(chosen, complete=True, algorithm=_FOR_ROUGH, rough=True),
-        *(replace(chosen, complete=False, algorithm=algorithm) for algorithm in _FORMERLY),
-    ]
-
-
-def swept_if_sooner(subgame: Subgame, chosen: Setup, target: float | None) -> Setup:
+def _swept_if_sooner(subgame: Subgame, chosen: Setup, target: float | None) -> Setup:
     """In place of a default setup: a complete tree so small that sweeping it meets any target sooner than growing one.
 
     Matches and advice do without, since they grow trees anyway and would have to compile for both kinds.
@@ -129,6 +142,25 @@ def _has_one_move(game: Game, state: int) -> bool:
     return state != 0 and len(bidding_of(game).legal(state)) == 1
 
 
+def choose_method(
+    subgame: Subgame, limits: Limits, algorithm: Algorithm | str | None = None, tree: str = "auto", **options: Any
+) -> Method:
+    """For a solve that stops at `limits`. The `options` are those of `choose_setup`."""
+    game, turn, target = subgame.game, (subgame.state, subgame.seat), limits.target
+    chosen = choose_setup(game, algorithm, tree, target=target, iterations=limits.iterations, turn=turn, **options)
+    if algorithm is not None:
+        return Method(chosen, [chosen])
+    defaults = [  # Another target or release may have given any of these.
+        chosen,
+        replace(chosen, complete=not chosen.complete, algorithm=_default_algorithm(game, not chosen.complete)),
+        replace(chosen, complete=True, algorithm=_FOR_ROUGH, rough=True),
+        *(replace(chosen, complete=False, algorithm=former) for former in _FORMERLY),
+    ]
+    if tree != "auto":
+        return Method(chosen, [each for each in defaults if each.complete == chosen.complete])
+    return Method(_swept_if_sooner(subgame, chosen, target) if limits.work is None else chosen, defaults)
+
+
 def choose_setup(
     game: Game,
     algorithm: Algorithm | str | None = None,
@@ -141,7 +173,6 @@ def choose_setup(
     turn: tuple[int, int] = (0, 0),
 ) -> Setup:
     """`target` and `iterations` are the solve's limits. `turn` is the bidding state and the seat that it starts at."""
-    check_game(game)
     if tree not in TREES:
         raise DudoError(f"unknown tree {tree!r}: choose from {', '.join(TREES)}")
     complete = tree == "complete" or (tree == "auto" and algorithm is not None)
@@ -158,7 +189,7 @@ def choose_setup(
         resolve_algorithm(algorithm),
         complete,
         check_memory(memory),
-        check_threads(threads),
+        None if threads is None else min(check_count("threads", threads), _MOST_THREADS),
         iterations or USUAL_HORIZON,
         check_count("seed", seed, least=0),
     )
@@ -182,3 +213,40 @@ def choose_setup(
             f"{describe_size(setup.memory)}: raise it (--memory), or use fewer dice or faces"
         )
     return setup
+
+
+class CompleteSize(NamedTuple):
+    histories: float
+    nodes: float
+    row_numbers: float  # in one row for every move
+
+    def memory(self, rows: int) -> float:
+        """Bytes in float64, with the best strategy so far and the one being measured."""
+        return self.nodes * _BYTES_PER_NODE + self.row_numbers * 8 * (rows + 2)
+
+
+@functools.lru_cache(maxsize=64)
+def complete_size(game: Game, start: int = 0, seat: int = 0) -> CompleteSize:
+    """Of the tree that starts in this bidding state, with this seat to move."""
+    bidding = bidding_of(game)
+    histories = np.zeros((len(bidding.standing), game.seats))  # by state and seat to move
+    histories[start, seat] = 1
+    with np.errstate(over="ignore", invalid="ignore"):
+        for state, following in enumerate(bidding.next_state):
+            histories[following[following >= 0]] += np.roll(histories[state], 1)
+        raises = (bidding.next_state >= 0).sum(axis=1)
+        # A call with no alternative needs no node.
+        endings = np.where(bidding.standing < 0, 0, np.where(bidding.may_exact, 2, raises > 0))
+        moves = np.nan_to_num((raises + endings) @ histories, nan=np.inf, posinf=np.inf)
+        widths = [padded(len(deal_of(game, each).hands)) for each in range(game.seats)]
+        return CompleteSize(float(histories.sum()), float(1 + moves.sum()), float(moves @ widths))
+
+
+def overhead(game: Game) -> int:
+    """The bytes that a grown solve takes besides its trees' share of the budget, or 0 where those are few."""
+    # All in float32 rows over the hands. One candidate action can add this many to a tree that was within its share,
+    # and repacking holds two copies. A duel has two trees.
+    tree_rows = (4 if game.seats == 2 else 2) * 6 * (game.faces + 2) ** 2
+    rows = tree_rows + game.seats * (8 * game.faces + 200)  # the game's tables, and the workspaces
+    size = 4 * rows * padded(count_hands(max(game.dice), game.faces))
+    return size if size > UNCOUNTED_BYTES else 0

@@ -20,12 +20,11 @@ from dudo._policy.solution import Solution, require_whole_round
 from dudo._policy.strategy import Strategy, trees_of
 from dudo._policy.subgame_strategy import Givens, SubgameStrategy
 from dudo._solve.algorithm import Algorithm
-from dudo._solve.exact.limits import cfr_limits, check_exact, exact_limits
+from dudo._solve.exact.stages import solve_exactly
 from dudo._solve.givens import check_givens, subgame_to_solve
-from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import check_limits, check_memory
-from dudo._solve.progress import progress_callback
-from dudo._solve.setup import choose_setup, default_setups, swept_if_sooner
+from dudo._solve.progress import Interrupt, progress_callback
+from dudo._solve.setup import choose_method
 from dudo._storage.atomic import check_writable, only_run
 from dudo._storage.loading import LoadedStrategy, load_round
 
@@ -83,11 +82,22 @@ def solve(
         raise DudoError(f"exact must be True or False, not {exact!r}")
     game = as_game(game)
     givens = check_givens(game, start, ranges, locks)
-    return (_solve_exactly if exact else solve_round)(
-        game, target=target, seconds=seconds, iterations=iterations, algorithm=algorithm, tree=tree,
-        measure_at=measure_at, memory=memory, threads=threads, progress=progress, resume=resume,
-        last_iterate=last_iterate, seed=seed, givens=givens, warm_start=_check_warm_start(game, warm_start, givens),
-    )  # fmt: skip
+    method: dict[str, Any] = {"algorithm": algorithm, "tree": tree, "memory": memory, "threads": threads, "seed": seed}
+    run = functools.partial(
+        solve_round,
+        game,
+        givens=givens,
+        warm_start=_check_warm_start(game, warm_start, givens),
+        measure_at=measure_at,
+        last_iterate=last_iterate,
+        resume=resume,
+        **method,
+    )
+    if not exact:
+        return run(target=target, seconds=seconds, iterations=iterations, progress=progress)
+    if givens:
+        raise DudoError("an exact solve is of a whole round: leave out start, ranges and locks, or leave out exact")
+    return solve_exactly(game, run, target, seconds, iterations, progress)
 
 
 def solve_round(
@@ -104,14 +114,12 @@ def solve_round(
     last_iterate: bool = False,
     progress: bool | Callable[[Any], object] | None = False,
     resume: str | os.PathLike[str] | None = None,
-    **method: Any,
+    **options: Any,
 ) -> Solution:
-    """`solve`, also with a match's constant-sum `payoffs` and with a limit on `work`."""
+    """`solve`, also with a match's constant-sum `payoffs` and a limit on `work`. `options` choose the method."""
     limits = replace(check_limits(target, seconds, iterations, work, measure_at), last_iterate=bool(last_iterate))
     subgame = subgame_to_solve(game, payoffs, givens)
-    turn = subgame.state, subgame.seat
-    setup = choose_setup(game, target=limits.target, iterations=limits.iterations, turn=turn, **method)
-    checkpoint = _checkpoint_path(resume)
+    method, checkpoint = choose_method(subgame, limits, **options), _checkpoint_path(resume)
 
     with Interrupt(held=False):
         from dudo._solve.checkpoint import load_checkpoint, save_checkpoint
@@ -121,35 +129,15 @@ def solve_round(
     lock = only_run(checkpoint.parent, f".{checkpoint.name}.lock") if checkpoint else nullcontext()
     with lock, progress_callback(progress, "solving") as report:
         if checkpoint and checkpoint.exists():
-            # The default method depends on the target, which may have changed.
-            setups = default_setups(game, setup) if method.get("algorithm") is None else [setup]
-            if method.get("tree", "auto") != "auto":
-                setups = [each for each in setups if each.complete == setup.complete]
-            driver = load_checkpoint(checkpoint, subgame, setups)
+            driver = load_checkpoint(checkpoint, subgame, method)
         else:
-            if work is None and method.get("algorithm") is None and method.get("tree", "auto") == "auto":
-                setup = swept_if_sooner(subgame, setup, limits.target)
-            driver = warmed_driver(subgame, setup)
+            driver = warmed_driver(subgame, method.fresh)
         if warm_start:
             driver.warm_start(trees_of(warm_start))
         stopped = driver.run(limits, report, functools.partial(save_checkpoint, checkpoint) if checkpoint else None)
     with Interrupt() as interrupt:
         solution = solution_of(driver, limits, stopped, givens)
     return replace(solution, stopped="interrupted") if interrupt.pressed else solution
-
-
-def _solve_exactly(
-    game: Game, target: Any, seconds: Any, iterations: Any, measure_at: Any, progress: Any, **method: Any
-) -> Solution:
-    check_exact(game)
-    if method["givens"]:
-        raise DudoError("an exact solve is of a whole round: leave out start, ranges and locks, or leave out exact")
-    limits = exact_limits(target, seconds, iterations)
-    with progress_callback(progress, "solving") as report:
-        start = solve_round(game, **cfr_limits(game, limits), measure_at=measure_at, progress=report, **method)
-        with Interrupt(held=False):
-            from dudo._solve.exact.finish import finish_exactly
-        return finish_exactly(start, limits, report)
 
 
 def _check_warm_start(game: Game, source: Any, givens: Givens | None) -> Strategy | None:

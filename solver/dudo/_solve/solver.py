@@ -16,8 +16,8 @@ from dudo._policy.subgame_strategy import Givens, from_opening, strategy_of
 from dudo._policy.tree import PolicyTree
 from dudo._solve.algorithm import Algorithm
 from dudo._solve.givens import check_givens, subgame_to_solve
-from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits, check_count
+from dudo._solve.progress import Interrupt
 from dudo._solve.setup import Setup, choose_setup
 
 

@@ -18,7 +18,7 @@ import numpy as np
 from dudo._engine.best_response import BestResponder
 from dudo._engine.cfr.gadget import Gadget
 from dudo._engine.cfr.packing import split_rows
-from dudo._engine.cfr.regret_matching import adopt_pending
+from dudo._engine.cfr.regret_matching import AVERAGE_UNIT, MOST_AVERAGE_WEIGHT, adopt_pending
 from dudo._engine.cfr.sampling import Sample, run_sampled
 from dudo._engine.cfr.sweep import Sweep
 from dudo._engine.cfr.trainer import Trainer
@@ -32,13 +32,11 @@ from dudo._engine.workspace import EXPLOITER, RESTRICTED
 from dudo._errors import DudoError
 from dudo._game.game import bidding_of
 from dudo._policy.tree import PolicyTree
-from dudo._solve.algorithm import constants_at, functions_in, is_sampled
+from dudo._solve.algorithm import VaryingConstants, constants_at, functions_in, is_sampled
 from dudo._solve.restarts import RestartSchedule
-from dudo._solve.setup import Setup, is_swept
-from dudo._solve.sizing import complete_size, overhead
+from dudo._solve.setup import Setup, complete_size, is_swept, overhead
 from dudo._solve.subgame import Subgame
 from dudo._solve.threads import Result, ThreadPool
-from dudo._solve.varying import VaryingConstants
 
 _FREED_LAG = 0.1  # for openings that the exploiter cannot make. More learns them sooner, with a larger subtree.
 _TREE_SHARE = 0.42  # of the memory budget; the rest is for repacking, frozen copies and the result
@@ -93,7 +91,8 @@ class SolverState:
         self._low_bid_levels = self._coarser + low_bid_levels(subgame.game)[-1 if exact_bids else 0 :]
         update = setup.algorithm.update
         self._user_update = update and compile_update(update, self._tables.prior.dtype)
-        self._varying = VaryingConstants(setup) if functions_in(setup.algorithm) else None
+        varying = setup.algorithm, setup.horizon, AVERAGE_UNIT[setup.complete], MOST_AVERAGE_WEIGHT[setup.complete]
+        self._varying = VaryingConstants(*varying) if functions_in(setup.algorithm) else None
         self._thread_count: int = setup.threads or numba.config.NUMBA_NUM_THREADS
         self._pool: ThreadPool | None = None
         self._attempt, self._earlier_work = -1, 0.0

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dudo._game.game import Game, bidding_of
-from dudo._policy.action_values import ActionValues
 from dudo._policy.runs import run_numbers, run_starts, runs
+from dudo._policy.spot import ActionValues
 from dudo._policy.tree import NONE, PolicyTree, padded
 
 NO_CHILD, NEW_CHILD, SAME_CHILD = 0, 1, 2  # where an edge leads; the last is the child of the edge before it

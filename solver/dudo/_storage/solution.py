@@ -14,13 +14,12 @@ import numpy as np
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, game_from_dict
-from dudo._policy.action_values import ActionValues
 from dudo._policy.check import check_policy_tree
-from dudo._policy.curve import Curve
-from dudo._policy.exact import ExactPlay
-from dudo._policy.solution import Solution, action_values_of, exact_play_of, givens_of, payoffs_of
+from dudo._policy.solution import ExactPlay, Solution, action_values_of, exact_play_of, givens_of, payoffs_of
+from dudo._policy.spot import ActionValues
 from dudo._policy.strategy import Strategy, trees_of
 from dudo._policy.subgame_strategy import Givens, strategy_of
+from dudo._policy.table import Curve
 from dudo._policy.tree import PolicyTree, pack_each, padded, unpack_each
 from dudo._storage.archive import Content, pack_archive, refusing_damage, unpack_archive, write_archive
 from dudo._storage.compact import Layout, PackedPolicy, PackedSeat, unpack_values

@@ -18,7 +18,7 @@ from dudo._errors import DudoError
 from dudo._game.explain import describe_game
 from dudo._game.moves import Move
 from dudo._play.parallel import count_workers, share_out
-from dudo._solve.interrupts import Interrupt
+from dudo._solve.progress import Interrupt
 from dudo._storage.atomic import atomic_write
 from dudo._web.page import build_page, to_json
 from dudo._web.people import LEAST_CHANCE, likeliest_histories, sample_round

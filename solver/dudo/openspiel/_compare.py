@@ -14,8 +14,8 @@ import pyspiel
 
 from dudo._errors import DudoError
 from dudo._game.game import Game, bidding_of
-from dudo._policy.curve import Curve
 from dudo._policy.strategy import Strategy
+from dudo._policy.table import Curve
 from dudo._solve.solve import solve
 from dudo.openspiel._bridge import Bridge, bridge_for
 from dudo.openspiel._our_policy import StrategyPolicy

@@ -7,27 +7,27 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from dudo._policy.exact import ExactPlay
-from dudo._policy.solution import Solution
+from dudo._policy.solution import ExactPlay, Solution
 from dudo._policy.strategy import trees_of
 from dudo._solve.driver import Progress
-from dudo._solve.exact.limits import seconds_left
 from dudo._solve.exact.payoffs import WholePayoffs
 from dudo._solve.exact.plans import RealizationPlan, plan_of, policy_of
 from dudo._solve.exact.program import Program
 from dudo._solve.exact.proof import guarantee
-from dudo._solve.interrupts import Interrupt
 from dudo._solve.limits import Limits
+from dudo._solve.progress import Interrupt
 from dudo._solve.result import with_policies
 
 _LIKELY = 1e-3  # The programs start with what CFR plays this often. Lower gives larger programs, but fewer of them.
 _AGREE = 1e-12  # Once the two programs' values are this close, a proof in fractions is worth trying.
 
 
-def finish_exactly(start: Solution, limits: Limits, progress: Callable[[Progress], object] | None = None) -> Solution:
-    """An equilibrium with its proved value; failing that, the least exploitable strategy found within the limits."""
+def finish_exactly(
+    start: Solution, limits: Limits, seconds: float, progress: Callable[[Progress], object] | None
+) -> Solution:
+    """An equilibrium with its proved value; failing that, the least exploitable strategy found in these `seconds`."""
     began = time.perf_counter()
-    deadline = began + seconds_left(limits, start.seconds)
+    deadline = began + seconds
     with Interrupt() as interrupt:
         interrupt.pressed = start.stopped == "interrupted"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from dudo._game.game import Game, bidding_of
 from dudo._policy.builder import build_tree
-from dudo._policy.exact import Mixed
+from dudo._policy.solution import Mixed
 from dudo._policy.tree import NONE, PolicyTree
 
 Sequence = tuple[int, ...]  # of move ids, from the opening on

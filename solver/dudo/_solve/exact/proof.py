@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from dudo._policy.exact import Mixed, fractions_at
+from dudo._policy.solution import Mixed, fractions_at
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.exact.payoffs import WholePayoffs
 
