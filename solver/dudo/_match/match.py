@@ -35,6 +35,7 @@ from dudo._version import __version__
 
 # With four or more players, a match is solved whole unasked only if the product of their dice is at most this.
 _SMALL_MATCH = 32
+
 Dice = str | Iterable[int]
 
 MATCH = "match"
@@ -86,12 +87,7 @@ def solve_match(
 
 
 def check_request(
-    game: Game,
-    target: float | None,
-    seconds: float | None,
-    iterations: int | None,
-    memory: int | str | None,
-    whole: bool | None,
+    game: Game, target: Any, seconds: Any, iterations: Any, memory: Any, whole: Any
 ) -> tuple[Limits, int | None]:
     """Refuse bad arguments before any work, and return the limits, with their defaults, and the memory in bytes."""
     check_game(game)
