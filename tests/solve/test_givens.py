@@ -3,12 +3,15 @@
 import copy
 import math
 import random
+from functools import cache
+from types import SimpleNamespace
 from unittest import mock
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.optimize import linprog
 
 import dudo
@@ -23,6 +26,9 @@ DUELS = [
     reference.Round((1, 2), "bluff", 2),
     reference.Round((1, 1), "perudo", 3, house=(("calza_with_two", True),)),
 ]
+
+# The reference is slow, and these tests ask it the same things again and again.
+moves_of, payoff_of = cache(reference.Round.moves), cache(reference.Round.payoff)
 
 
 def random_givens(round_, seed, starts):
@@ -46,7 +52,7 @@ def value_with(round_, start, ranges, locks):
 
     def walk(deal, bids, chance, last):
         seat = len(bids) % 2
-        for move in round_.moves(bids):
+        for move in moves_of(round_, bids):
             onward, sequences = chance, list(last)
             if bids in locks and deal[seat] in locks[bids].hands:
                 table = locks[bids]
@@ -58,7 +64,7 @@ def value_with(round_, start, ranges, locks):
                 numbers.setdefault(sequence, len(numbers))
             if isinstance(move, str):
                 key = tuple(sequences)
-                payoff[key] = payoff.get(key, 0) + onward * round_.payoff(0, deal, bids, move)
+                payoff[key] = payoff.get(key, 0) + onward * payoff_of(round_, 0, deal, bids, move)
             else:
                 walk(deal, (*bids, move), onward, sequences)
 
@@ -68,26 +74,24 @@ def value_with(round_, start, ranges, locks):
         walk(deal, start, math.prod(weights), [None, None])
 
     def constraints(flow, numbers):
-        matrix = np.zeros((len(flow) + 1, len(numbers)))
-        matrix[0, 0] = 1
-        for row, (parent, moves) in zip(matrix[1:], flow.values(), strict=True):
-            row[[numbers[move] for move in moves]], row[numbers[parent]] = 1, -1
-        return matrix
+        entries = {(0, 0): 1}
+        for row, (parent, moves) in enumerate(flow.values(), 1):
+            entries |= {(row, numbers[move]): 1 for move in moves} | {(row, numbers[parent]): -1}
+        return matrix(entries, len(flow) + 1, len(numbers))
 
-    ours, theirs, pays = (
-        constraints(flows[0], columns),
-        constraints(flows[1], rows),
-        np.zeros((len(rows), len(columns))),
-    )
-    for (column, row), amount in payoff.items():
-        pays[rows[row], columns[column]] = amount
+    def matrix(entries, *shape):
+        return sparse.coo_array((list(entries.values()), tuple(np.array(list(entries)).T)), shape)
+
+    ours, theirs = constraints(flows[0], columns), constraints(flows[1], rows)
+    amounts = {(rows[row], columns[column]): amount for (column, row), amount in payoff.items()}
+    pays, free = matrix(amounts, len(rows), len(columns)), theirs.shape[0]
     result = linprog(
-        -np.eye(1, len(columns) + len(theirs), len(columns))[0],
-        A_ub=np.hstack([-pays, theirs.T]),
+        -np.eye(1, len(columns) + free, len(columns))[0],
+        A_ub=sparse.hstack([-pays, theirs.T]),
         b_ub=np.zeros(len(rows)),
-        A_eq=np.hstack([ours, np.zeros((len(ours), len(theirs)))]),
-        b_eq=np.eye(1, len(ours))[0],
-        bounds=[(0, None)] * len(columns) + [(None, None)] * len(theirs),
+        A_eq=sparse.hstack([ours, sparse.coo_array((ours.shape[0], free))]),
+        b_eq=np.eye(1, ours.shape[0])[0],
+        bounds=[(0, None)] * len(columns) + [(None, None)] * free,
     )
     assert result.success
     return -result.fun
@@ -290,8 +294,9 @@ def test_locks_on_random_hands_give_the_linear_programs_value(case, tree):
 @given(locked_rounds(), st.integers(0, 99))
 def test_any_policy_is_measured_in_the_locked_game(case, seed):
     round_, value, assumed = case
-    game, policy = game_of(round_), reference.random_strategy(round_, seed)
-    with mock.patch.object(leaks, "_LISTED", 10_000):
+    game, table = game_of(round_), cache(reference.random_strategy(round_, seed).table)
+    policy = SimpleNamespace(table=lambda history=(): table(tuple(history)))
+    with mock.patch("dudo._evaluate.report._MOST_LEAKS", 10_000):
         exact = dudo.evaluate(game, policy, **assumed)
         costs = [sum(leak.cost for leak in exact.leaks if leak.seat == seat) for seat in (0, 1)]
     assert costs == pytest.approx(exact.gains, abs=1e-9)
