@@ -13,7 +13,7 @@ import pytest
 import dudo
 from dudo._cli.main import main
 from dudo._solve import limits
-from dudo._solve.interrupts import Interrupt
+from dudo._solve.progress import Interrupt
 from dudo._solve.restarts import RestartSchedule
 
 SMALL = dudo.Game((1, 1), "openspiel", 4)
