@@ -1,7 +1,5 @@
 """The one way in for every saved result: a solution, a match, or a strategy in JSON or CSV."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import Any

@@ -3,8 +3,6 @@
 # The functions after the class give the package what is no part of an `Advisor`'s public interface.
 # ruff: noqa: SLF001
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """The advice for one hand."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The moves that an answer lists, their values where no solve gave any, and the clean-up of a solve's mix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """How much solving an answer gets. Effort is counted in work, about a second a unit, so that answers repeat."""
 
-from __future__ import annotations
-
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._solve.limits import check_amount

@@ -1,7 +1,5 @@
 """The parts of an answer: dictionaries, as ``dudo advise --json`` prints them, whose keys are also typed attributes."""
 
-from __future__ import annotations
-
 from typing import Any, Literal
 
 from dudo._game.moves import Move

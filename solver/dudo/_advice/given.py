@@ -1,7 +1,5 @@
 """Find the round asked about in a solution or match that the user brings."""
 
-from __future__ import annotations
-
 from dudo._errors import DudoError
 from dudo._game.game import Game
 from dudo._game.odds import Floats

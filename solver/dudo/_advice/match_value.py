@@ -1,7 +1,5 @@
 """What a round's outcomes are worth to someone who plays for the whole match."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Who sits at the table: what `against` means, what their bids say of their hands, and their play from here on."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache

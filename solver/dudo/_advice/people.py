@@ -1,7 +1,5 @@
 """The people at a table as an automaton, from one spot on. Each of its layers holds the likely turns of one seat."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -5,8 +5,6 @@ of its turns a new part may take over a share of those weights, as far as no opp
 the bound on its counterfactual value.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple

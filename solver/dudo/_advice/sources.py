@@ -1,7 +1,5 @@
 """Solved rounds and spots, kept in the user's cache and in memory. Numba is imported only on a miss."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import threading

@@ -1,7 +1,5 @@
 """The one test of whether a stored strategy's play at a spot is trained well enough to be advice."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from dudo._advice.choices import stake

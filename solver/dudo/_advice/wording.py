@@ -1,7 +1,5 @@
 """Advice in words, for someone who has never heard of an equilibrium."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 

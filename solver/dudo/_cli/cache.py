@@ -1,7 +1,5 @@
 """`dudo cache`: list or clear what `dudo advise` has solved and kept."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 from typing import Any

@@ -69,7 +69,7 @@ def add_limit_arguments(
     group = parser.add_argument_group("limits", f"A solve stops at the first one that is met. {defaults}")
     group.add_argument("--target", type=float, metavar="T", help=target)
     group.add_argument("--seconds", type=float, metavar="S", help="time to solve for in all, compiling left out")
-    group.add_argument("--iterations", type=int, metavar="N", help="iterations to run, for each round")
+    group.add_argument("--iterations", type=int, metavar="N", help="iterations to run; in a match, for each round")
 
 
 def add_advice_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,7 +1,5 @@
 """`dudo evaluate`: the exploitability of a strategy file or of a bot, exact or as proved bounds."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from contextlib import redirect_stdout

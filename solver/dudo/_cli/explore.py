@@ -1,7 +1,5 @@
 """`dudo explore`: write one web page for clicking through a solution."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`dudo match`: solve every table of a match, and leave the strategies and winning chances in a folder."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from concurrent.futures import ThreadPoolExecutor

@@ -1,7 +1,5 @@
 """`dudo play`: a match against the solver."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import secrets

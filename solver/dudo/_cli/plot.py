@@ -1,7 +1,5 @@
 """`dudo plot`: several convergence curves on one figure and in tables, from saved solves or from new ones."""
 
-from __future__ import annotations
-
 import argparse
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`dudo review`: what the moves of a game cost, from notes of it."""
 
-from __future__ import annotations
-
 import argparse
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`dudo serve`: a local web app for advice at the table, exploring, practice and review."""
 
-from __future__ import annotations
-
 import argparse
 from importlib.util import find_spec
 

@@ -1,7 +1,5 @@
 """`dudo sheet`: one page that a beginner can play from, with what following it wins and risks."""
 
-from __future__ import annotations
-
 import argparse
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The folder that `dudo solve` writes: its checkpoint and its results."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path

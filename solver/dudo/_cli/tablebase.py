@@ -1,7 +1,5 @@
 """`dudo tablebase`: list the shipped tables with what is proved of them, or measure them again."""
 
-from __future__ import annotations
-
 import argparse
 import math
 

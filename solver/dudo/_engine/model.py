@@ -4,8 +4,6 @@ With a model, `workspace.at[seat, RESTRICTED]` is the sum of two reaches, and `w
 So showdowns need not know of models. `job.model_node` is the automaton's node at the current history.
 """
 
-from __future__ import annotations
-
 from dudo._engine.jit.compiling import as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, store, total
 from dudo._engine.showdown import CALL, tally_ending, tally_row, weigh_worlds

@@ -4,8 +4,6 @@ It depends on a hand only through its matching dice. So the endings below one of
 tally, and each face is then spread over the hands once.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine

@@ -1,7 +1,5 @@
 """A subgame as the kernels see it: tables of hands, legal bids and payoffs. No kernel knows a rule by name."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Protocol
 

@@ -3,8 +3,6 @@
 A node has only some of its legal moves as children. Where a strategy has no move at a node, it calls.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import as_int, inlined, routine

@@ -1,7 +1,5 @@
 """One thread's working memory during a walk."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import as_int, inlined, routine

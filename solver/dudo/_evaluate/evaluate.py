@@ -1,7 +1,5 @@
 """Measuring any policy by best responses."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Exact evaluation: of a whole strategy by the engine, or of `markov` policies turn by turn."""
 
-from __future__ import annotations
-
 import functools
 import heapq
 import math

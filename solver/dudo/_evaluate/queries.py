@@ -1,7 +1,5 @@
 """Asking policies for their tables, within a budget, and asking again to check. One query is one history."""
 
-from __future__ import annotations
-
 import math
 import os
 import time

@@ -1,7 +1,5 @@
 """Turning any policy into policy trees, which the engine can measure."""
 
-from __future__ import annotations
-
 import heapq
 import random
 from collections import deque

@@ -1,7 +1,5 @@
 """The numbers of convergence curves: one curve as CSV and back, and several as CSV, Markdown or LaTeX."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """One decision as a table of hands against moves, and where each row comes from."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One chart of when to call: every standing bid, against how many of one's own dice count for it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """A table as it is printed or drawn: labels, the text of each cell, and what a reader needs to follow them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A table as a heat map. Long tables run in several panels, like a newspaper's columns."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from functools import partial

@@ -1,7 +1,5 @@
 """Write a strategy as CSV or JSON: choose the decisions that go into the file, and format them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from itertools import count, islice

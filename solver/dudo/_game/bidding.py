@@ -1,7 +1,5 @@
 """The bidding rules as an automaton in flat arrays, which is how the kernels get them, and why it refuses a move."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product

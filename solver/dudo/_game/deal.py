@@ -1,7 +1,5 @@
 """The hands that a seat can hold: sorted multisets, each with its chance."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Games and rules in plain words. Every sentence is chosen by a field, so house rules read as well as presets."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from dudo._game.game import Game, bidding_of, trace, wild_of

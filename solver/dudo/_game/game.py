@@ -1,7 +1,5 @@
 """One round of Liar's Dice: the seats, their dice and the rules."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 import os

@@ -1,7 +1,5 @@
 """Moves, hands and dice counts, read as people type them: in English, Spanish or Chinese."""
 
-from __future__ import annotations
-
 import difflib
 import re
 import unicodedata

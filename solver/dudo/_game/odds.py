@@ -3,8 +3,6 @@
 A bid is named by the bidding state after it, since which dice count for it can depend on the earlier bids.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

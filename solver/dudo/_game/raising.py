@@ -4,8 +4,6 @@ Under every rule set the legal bids on one face are "this quantity or more", so 
 `Demand` for each face.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from dudo._game.moves import Move

@@ -1,7 +1,5 @@
 """The referee of a match: it deals, checks each move, settles each call, and says who is next."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from string import ascii_uppercase
 

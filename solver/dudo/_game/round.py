@@ -1,7 +1,5 @@
 """A round that was played: how it settles, and how it is written as notes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace

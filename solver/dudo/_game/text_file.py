@@ -1,7 +1,5 @@
 """Read a text file, however an editor or a spreadsheet has saved it."""
 
-from __future__ import annotations
-
 import math
 import os
 

@@ -1,7 +1,5 @@
 """What solving a match reports, as plain data."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import NamedTuple

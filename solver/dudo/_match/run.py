@@ -1,7 +1,5 @@
 """Solve a set of tables in sweeps, each from the fewest dice up, until a limit is met."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable, Mapping

@@ -4,8 +4,6 @@ It assumes that a round's gap falls with the square root of the time spent on it
 and pessimistic for small ones, and that each table's gap, which must meet the target, is a weighted sum of these.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

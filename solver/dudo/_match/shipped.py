@@ -1,7 +1,5 @@
 """The figures of the tablebase's rounds, and those of the two-player match that follow from them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

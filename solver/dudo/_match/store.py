@@ -6,8 +6,6 @@ rounds/5v4.npz          the best strategy so far for each table
 solving/5v4.npz         the engine's checkpoint of a longer solve, beside the payoffs that it was given
 """
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """One round's solve as a task that can be sent to any worker, and what the worker does with it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from dataclasses import dataclass

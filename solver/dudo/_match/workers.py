@@ -1,7 +1,5 @@
 """Run tasks here, on any executor or on a Dask cluster, and see each through whatever happens to the workers."""
 
-from __future__ import annotations
-
 import math
 import time
 import warnings

@@ -1,7 +1,5 @@
 """Two policies that never bluff and never read a bid: yardsticks for the solver."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar

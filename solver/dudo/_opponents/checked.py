@@ -1,7 +1,5 @@
 """Policies whose every answer is checked, so that a faulty bot gets one clear line and never reaches a kernel."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain

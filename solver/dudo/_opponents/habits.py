@@ -1,7 +1,5 @@
 """The formulas of a modelled person. They take many turns at once, since one at a time is mostly Python's overhead."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any, NamedTuple
 

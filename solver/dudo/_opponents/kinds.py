@@ -1,7 +1,5 @@
 """Every kind of policy that a user may pass, turned into one."""
 
-from __future__ import annotations
-
 import inspect
 import os
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Modelled people: a style as a user names it, and its play at one table."""
 
-from __future__ import annotations
-
 import difflib
 import hashlib
 import re

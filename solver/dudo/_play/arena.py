@@ -1,7 +1,5 @@
 """The arena: many seeded matches among the same players, and what share of them each wins."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Iterable

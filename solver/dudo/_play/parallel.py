@@ -1,7 +1,5 @@
 """Matches or moves side by side, on every core."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal

@@ -1,7 +1,5 @@
 """Any kind of policy or agent as a player at a `Referee`'s table."""
 
-from __future__ import annotations
-
 import inspect
 import warnings
 from typing import Any

@@ -1,7 +1,5 @@
 """What each move of a game cost, by what its maker could know at the time rather than by how the dice fell."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict

@@ -1,7 +1,5 @@
 """A review in words."""
 
-from __future__ import annotations
-
 from itertools import groupby
 
 from dudo._advice.fields import Fields

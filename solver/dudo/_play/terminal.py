@@ -1,7 +1,5 @@
 """A match in the terminal: a person, and an agent in the other chairs."""
 
-from __future__ import annotations
-
 import sys
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Fixed play as a finite automaton over bids: how modelled opponents and locked decisions reach the kernels."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A strategy's play at each standing bid, added up over the ways in which the bidding comes there."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 import numpy as np

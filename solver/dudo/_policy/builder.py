@@ -1,7 +1,5 @@
 """Build a policy tree in Python, a node at a time: from a seat's decisions, or as a mixture of two trees."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping
 

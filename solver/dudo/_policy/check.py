@@ -1,7 +1,5 @@
 """Check a policy tree from a file. Kernels follow its indices without looking, so a bad one must not reach them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of

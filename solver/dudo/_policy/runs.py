@@ -1,7 +1,5 @@
 """Index many slices of a flat array at once, such as the edges of many nodes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 

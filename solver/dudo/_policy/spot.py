@@ -1,7 +1,5 @@
 """A decision with the reasons for it, and the stored beliefs and move values that give one without Numba."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple

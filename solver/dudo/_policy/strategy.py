@@ -3,8 +3,6 @@
 # The functions at the end are how the rest of the package reads a strategy's private fields.
 # ruff: noqa: SLF001
 
-from __future__ import annotations
-
 import heapq
 import math
 import random

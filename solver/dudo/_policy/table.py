@@ -1,7 +1,5 @@
 """Results that print as tables: one decision of a policy, and the convergence of a solve."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass

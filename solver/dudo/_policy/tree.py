@@ -1,7 +1,5 @@
 """One seat's strategy, as a tree of bid histories in flat arrays."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """Choose a sheet's numbers to win the most from modelled people and, in a duel, to keep to the tablebase's moves."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What following a sheet wins from people, and what it gives away. Payoffs are a round's, averaged over the seats."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Lay a sheet out as plain text, or as a web page that fits a phone and prints on one side of A4 or Letter."""
 
-from __future__ import annotations
-
 import textwrap
 from html import escape
 from importlib.resources import files

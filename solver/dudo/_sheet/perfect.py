@@ -1,7 +1,5 @@
 """Bring a duel's sheet close to the tablebase's play."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

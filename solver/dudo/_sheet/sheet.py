@@ -1,7 +1,5 @@
 """A policy small enough to print: what to open with, when to call, and one rule for raising."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache

@@ -3,8 +3,6 @@
 `evaluate` cannot do this job. It follows whole histories, and people at a full table make far too many.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._game.game import Game, bidding_of, deal_of, dice_changes_of, payoffs_of

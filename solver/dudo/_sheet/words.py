@@ -1,7 +1,5 @@
 """Everything that a sheet says, apart from its layout. A reader who follows these words plays `Sheet.table`."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import NamedTuple

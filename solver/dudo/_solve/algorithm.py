@@ -1,7 +1,5 @@
 """The CFR family, as settings of one update."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A solve in progress, on disk."""
 
-from __future__ import annotations
-
 import hashlib
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Remove a solution's tiny probabilities."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from numbers import Real
 

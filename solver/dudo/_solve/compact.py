@@ -4,8 +4,6 @@ A showdown sees only how many of a hand's dice count for the bid. So what matter
 hands with each count, and one hand's rounding error can be made up for by another hand with the same count.
 """
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Sequence

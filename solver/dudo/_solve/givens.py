@@ -1,7 +1,5 @@
 """The `start`, `ranges` and `locks` of a solve: checking them, and making subgames of them. No Numba is needed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import chain
 from numbers import Real

@@ -1,7 +1,5 @@
 """The limits of a solve, and checks of the game, limits and memory that a user gives."""
 
-from __future__ import annotations
-
 import functools
 import re
 import sys

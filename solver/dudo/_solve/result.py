@@ -1,7 +1,5 @@
 """From policy trees to a `Solution`: its exact values and gains, and the move values of its likeliest decisions."""
 
-from __future__ import annotations
-
 import functools
 import math
 from collections.abc import Sequence

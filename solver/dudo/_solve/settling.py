@@ -4,8 +4,6 @@ A new move pays only after a while, and until then it costs time and a little ex
 before the end of a solve.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

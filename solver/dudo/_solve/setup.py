@@ -1,7 +1,5 @@
 """The choice of a method, and the memory that it needs: decided and checked before any is taken or Numba imported."""
 
-from __future__ import annotations
-
 import functools
 import math
 from dataclasses import dataclass, replace

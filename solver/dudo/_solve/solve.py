@@ -1,7 +1,5 @@
 """Solve one round."""
 
-from __future__ import annotations
-
 import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence

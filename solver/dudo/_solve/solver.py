@@ -1,7 +1,5 @@
 """CFR one step at a time."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Mapping, Sequence
 from typing import Any

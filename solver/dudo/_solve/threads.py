@@ -1,7 +1,5 @@
 """Using several cores: threads for a solve, and a second process for Numba, which compiles one function at a time."""
 
-from __future__ import annotations
-
 import functools
 import multiprocessing
 import os

@@ -4,8 +4,6 @@
 content and its description; the other members are arrays of numbers. Nothing is ever pickled.
 """
 
-from __future__ import annotations
-
 import io
 import json
 import math

@@ -1,7 +1,5 @@
 """Write files and folders so that a crash, Ctrl-C or a full disk never leaves half of a result, or mixes two."""
 
-from __future__ import annotations
-
 import errno
 import os
 import shutil

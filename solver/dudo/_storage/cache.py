@@ -1,7 +1,5 @@
 """The user's cache folder. It only ever saves time: a damaged entry is made again, and no folder means no saving."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Find what a path means (which file of a folder, in which format, and of which game), and read it."""
 
-from __future__ import annotations
-
 import math
 import os
 import zipfile

@@ -1,7 +1,5 @@
 """Solution files. An ordinary one holds the policies as they are. A compact one is unpacked as far as it is used."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence

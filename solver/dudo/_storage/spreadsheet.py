@@ -1,7 +1,5 @@
 """Read a CSV file's named columns, however a spreadsheet has saved it."""
 
-from __future__ import annotations
-
 import csv
 import io
 import math

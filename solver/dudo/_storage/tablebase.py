@@ -1,7 +1,5 @@
 """The solved two-player rounds that ship with the package. Looking one up needs no Numba and no cache folder."""
 
-from __future__ import annotations
-
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path

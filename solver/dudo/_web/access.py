@@ -1,7 +1,5 @@
 """Who may use the server: the socket that it listens on, the names that it answers to, and its token."""
 
-from __future__ import annotations
-
 import errno
 import re
 import secrets

@@ -1,7 +1,5 @@
 """What the server answers. Each function of `ROUTES` takes a question, and a function that hears of its progress."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

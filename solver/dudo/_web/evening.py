@@ -1,7 +1,5 @@
 """The server's answers about an evening: who has which dice, how a round can end, and what it taught the agent."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import asdict, replace
 from functools import lru_cache

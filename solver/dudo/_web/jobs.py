@@ -1,7 +1,5 @@
 """Answers are worked out in threads, so that a solve holds up neither the page nor another question."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Hashable

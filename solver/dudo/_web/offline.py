@@ -1,7 +1,5 @@
 """Write the offline explorer: one file with the advisor's answers at the likeliest spots."""
 
-from __future__ import annotations
-
 import base64
 import math
 import time

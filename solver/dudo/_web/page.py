@@ -1,7 +1,5 @@
 """Put the page, its style, its scripts and its data into one file. The served and the offline form share them."""
 
-from __future__ import annotations
-
 import base64
 import json
 import re

@@ -1,7 +1,5 @@
 """Rounds among modelled people: the spots that Practise deals, and those that the offline page should hold."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator
 from functools import lru_cache

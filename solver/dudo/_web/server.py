@@ -1,7 +1,5 @@
 """The web app: one page, and the questions that it may ask."""
 
-from __future__ import annotations
-
 import asyncio
 import socket
 import threading

@@ -4,8 +4,6 @@ A record is a value of the page's, with the revision that the page gave it. It i
 the revision it replaces, so a stale page overwrites nothing.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import secrets

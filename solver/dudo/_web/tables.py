@@ -1,7 +1,5 @@
 """A round's rules and its spots as the tables that the page reads, so that the page states no rule of its own."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which OpenSpiel game stands for one of ours, and how hands and moves translate."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Let OpenSpiel check us: its figure for our strategy, and its solvers' curves beside ours."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable, Iterator

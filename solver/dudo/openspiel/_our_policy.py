@@ -1,7 +1,5 @@
 """A policy of ours as an OpenSpiel policy."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Copying one strategy out of a tree, as a `PolicyTree`."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.cfr.regret_matching import normalise, share

@@ -4,8 +4,6 @@ Each hand enters the subgame with a weight that rises while it gets more than it
 The weights are Lagrange multipliers, moved by projected gradient steps.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.tables import GameTables

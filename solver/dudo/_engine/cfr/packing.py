@@ -3,8 +3,6 @@
 Growth puts new moves at the end of the pool. Left so, a walk of a large tree spends half its time waiting for memory.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import as_int, kernel, routine

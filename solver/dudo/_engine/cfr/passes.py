@@ -1,7 +1,5 @@
 """The kernel that starts walks: whole iterations, on one thread or with helpers."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.cfr.regret_matching import begin_iteration

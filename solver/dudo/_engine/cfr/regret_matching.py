@@ -1,7 +1,5 @@
 """Regret matching: from a node's rows to its strategy, and the update of those rows."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import as_int, inlined, kernel, routine

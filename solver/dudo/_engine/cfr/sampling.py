@@ -4,8 +4,6 @@ In each iteration every seat makes one traversal. It deals one hand to each seat
 draws one move at the other seats' turns. The next seat's strategy joins the average wherever it is drawn from.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.growth.locks import restore_locked_hands

@@ -5,8 +5,6 @@ move have the same moves, so they form a group, whose rows are `[hand, history]`
 tree, on which regret matching works as on any other. A sweep goes down them for the reach, and up for the values.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.cfr.regret_matching import begin_iteration, expect, normalise, share, update_regrets

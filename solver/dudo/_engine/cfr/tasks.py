@@ -4,8 +4,6 @@ A split walk goes down the top of the tree twice: first to note the reach at eac
 are done, to add their values in the usual order. So the result does not depend on who did which task.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import routine

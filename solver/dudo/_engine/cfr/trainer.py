@@ -1,7 +1,5 @@
 """One tree in training: its memory, its threads, and when it grows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from concurrent.futures import Executor
 
@@ -11,12 +9,12 @@ from dudo._engine.cfr.freeze import freeze
 from dudo._engine.cfr.gadget import Gadget
 from dudo._engine.cfr.packing import live_vectors, repack
 from dudo._engine.cfr.passes import ALONE, HELPING, LEADING, run
+from dudo._engine.cfr.seeding import seed_tree
 from dudo._engine.cfr.tasks import CLOSED, SMALLEST_TASK, Tasks
 from dudo._engine.cfr.walk import WORK_PER_NODE
 from dudo._engine.growth.candidates import DROP, LOWEST_ON_FACE, SPARE_ROWS
 from dudo._engine.growth.expand import complete, expand, most_added_by_a_candidate, prune
 from dudo._engine.growth.locks import plant_locks
-from dudo._engine.growth.seeding import seed_tree
 from dudo._engine.growth.thresholds import Thresholds
 from dudo._engine.jit.simd import LANES
 from dudo._engine.tables import GameTables

@@ -1,7 +1,5 @@
 """A user's regret rule, compiled so that the engine can call it by address."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

@@ -3,8 +3,6 @@
 It serves for CFR, against the other seats' current strategies, and for the expansion pass, against their averages.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.cfr.regret_matching import expect, narrow_reach, normalise, update_regrets

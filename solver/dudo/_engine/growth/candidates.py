@@ -1,7 +1,5 @@
 """The expansion pass: collect the moves that a grown tree should gain and lose. `expand.py` makes the changes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine

@@ -1,7 +1,5 @@
 """Changing the tree: every move at once for a complete one, or candidate by candidate for a grown one."""
 
-from __future__ import annotations
-
 from dudo._engine.growth.candidates import DROP, LOWEST_ON_FACE, may_bid
 from dudo._engine.jit.compiling import as_int, kernel, routine
 from dudo._engine.jit.simd import LANES, row_at

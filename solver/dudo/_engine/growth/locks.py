@@ -1,7 +1,5 @@
 """Locked decisions: giving them to a new tree, and holding the locked hands where other hands are free."""
 
-from __future__ import annotations
-
 from dudo._engine.growth.expand import add_move, take_stock_of_all
 from dudo._engine.jit.compiling import as_int, kernel, routine
 from dudo._engine.jit.simd import LANES, load, row_at, store, where_above

@@ -6,8 +6,6 @@ and only the highest of them is made. The best response knows nothing of this, s
 exploitability. When that stops falling, the solver counts fewer bids as low, and in the end none.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 import numpy as np

@@ -4,8 +4,6 @@ A low opening pays only once a large subtree after it is played well, which look
 the same seat's exploiter, in the other tree, has that subtree, and opens much as an equilibrium would.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from dudo._engine.jit.simd import LANES

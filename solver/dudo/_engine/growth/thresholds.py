@@ -1,7 +1,5 @@
 """When a move is worth its memory in a grown tree."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Counters that threads share. Whoever sees a counter change also sees what was written before it changed."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from typing import Any

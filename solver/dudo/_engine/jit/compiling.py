@@ -1,7 +1,5 @@
 """How kernels are compiled and cached, through Numba's supported API."""
 
-from __future__ import annotations
-
 import functools
 import gc
 import hashlib

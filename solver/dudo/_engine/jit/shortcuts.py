@@ -2,8 +2,6 @@
 
 # ruff: noqa: SLF001
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace

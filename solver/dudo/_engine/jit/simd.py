@@ -5,8 +5,6 @@ table look-up into one shuffle. With this type every inner loop is vector code b
 whatever processor it finds.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from typing import Any

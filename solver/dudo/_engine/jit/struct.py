@@ -3,8 +3,6 @@
 Numba passes a tuple of arrays by value, seven words or more for each, which costs more than the work at a small node.
 """
 
-from __future__ import annotations
-
 import ctypes
 import functools
 import math

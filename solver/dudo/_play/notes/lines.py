@@ -1,7 +1,5 @@
 """Sort the lines of people's notes into rounds. Whether they follow the rules is `replay`'s question."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

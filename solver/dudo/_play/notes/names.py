@@ -1,7 +1,5 @@
 """The players' names: how a list of players is read, and where a line names one of them."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """The ways in which people word a line of notes."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ Notes may not say who lost, or whose round a line of dice is. So every reading t
 lines rule the wrong ones out: who opens, whose turn it is, how many dice are shown.
 """
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

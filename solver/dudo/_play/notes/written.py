@@ -1,7 +1,5 @@
 """What notes say of each round, and on which line, before it is checked against the rules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """From a CFR solution of a duel to an exact one."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable

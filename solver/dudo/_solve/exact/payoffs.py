@@ -1,7 +1,5 @@
 """A duel's payoffs as whole numbers, which both the linear programs and the proof use."""
 
-from __future__ import annotations
-
 from functools import reduce
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Between a policy tree and a realization plan, which is the form of a strategy that a linear program uses."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from fractions import Fraction
 

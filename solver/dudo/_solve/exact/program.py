@@ -13,8 +13,6 @@ and two kinds of row, each with zero on the right:
 The duals of the reply rows are a best strategy for the opponent against the sequences allowed.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable
 

@@ -3,8 +3,6 @@
 Nothing here knows of the linear programs. If the two seats' guarantees add up to zero, both strategies are optimal.
 """
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

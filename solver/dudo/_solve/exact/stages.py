@@ -1,7 +1,5 @@
 """The two stages of an exact solve: CFR finds the likely moves, and linear programs finish from there."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

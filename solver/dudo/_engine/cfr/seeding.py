@@ -4,8 +4,6 @@ The tree gets the strategy's moves, and the strategy is its average so far. A st
 so each move gets some in proportion to its probability: the first iterations then play the strategy too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
