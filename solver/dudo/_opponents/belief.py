@@ -17,7 +17,7 @@ from dudo._opponents.habits import Habits, bid_weights, considered, logistic, pl
 from dudo._opponents.style import TYPICAL, Person, Style
 
 # A stranger's habits, and how far people differ in the log-odds of each. More spread learns sooner, and errs more.
-_USUAL = np.array(Habits(calls=0.43, believes=0.06, bluffs=0.2, stays=0.2, jumps=0.35, careful=0.58))
+_USUAL = np.array(Habits(calls=0.43, believes=0.08, bluffs=0.2, stays=0.2, jumps=0.35, careful=0.58))
 _MEAN = np.log(_USUAL / (1 - _USUAL))
 _SPREAD = np.array(
     Habits(calls=0.4, believes=1.4, steady=0.5, cornered=0.7, bluffs=1.1, stays=1.4, opens=0.7, jumps=1.2,
