@@ -34,7 +34,8 @@ def build(game: dudo.Game, options: argparse.Namespace) -> bool:
     """Bring one table up to date. Returns whether it then meets its target."""
     solution, shipped = _solved(game, options), _shipped(game)
     if solution and _is_worth_packing(solution, shipped, options.repack):
-        save_compact(solution, table_path(game), TOLERANCE)
+        room = target_of(game) / solution.exploitability - 1  # A solve that was stopped early may leave little.
+        save_compact(solution, table_path(game), min(TOLERANCE, room) if room > 0 else TOLERANCE)
         shipped = read_table(game, check=True)
     if shipped is None:
         print(f"{table_name(game)}: missing")
