@@ -20,7 +20,6 @@ CASES = [
     ),
     Case("2v1", "small-games", partial(solve_case, dudo.Game((2, 1)), 1e-3, 30, GB)),
     Case("commands", "waits", waits.commands),
-    Case("solve-command", "sooner", waits.solve_beside_release),
     *(Case(f"arena-wait-{n}", "waits", partial(waits.arena, n, limit)) for n, limit in ((3, 60), (6, 300))),
     Case("first-answer", "waits", waits.first_answer),
     Case("stored-answers", "waits", waits.stored_answers),

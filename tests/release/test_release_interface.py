@@ -46,7 +46,7 @@ def test_names_and_signatures_hold(release, seen):
             elif then is not None:
                 now = observe.parameters(getattr(thing, name))
                 problems += [f"{kind}.{name}: {problem}" for problem in broken_calls(then, now)]
-    assert problems == []
+    assert problems == [], "\n".join(problems)
 
 
 def test_flags_hold(seen):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from dudo._cli.common import add_game_arguments, add_limit_arguments, game_from, note, progress_bar
 from dudo._errors import DudoError
-from dudo._export.convergence import MEASURES, convergence_figure, curve_of
 from dudo._export.curve_files import CURVE_FILE, at_iterations, every_point, read_curve, table_style, write_rows
 from dudo._export.figures import figure_format, save_figure
 from dudo._game.explain import describe_game
@@ -52,6 +51,8 @@ def run(args: argparse.Namespace) -> int:
         check_writable(file.parent, [file.name])
 
     results += [_solve(args, algorithm, at) for algorithm in algorithms]
+    from dudo._export.convergence import MEASURES, convergence_figure, curve_of  # Matplotlib is slow to import.
+
     curves = [curve_of(result) for result in results]
     if args.numbers is not None:
         write_rows(every_point(labels, curves), args.numbers)

@@ -42,11 +42,11 @@ class Report:
     """
 
     def __init__(
-        self, evaluation: Evaluation, seats: Sequence[int], queries: int, with_locks: Evaluation | None = None
+        self, figures: Evaluation, seats: Sequence[int], queries: int, with_locks: Evaluation | None = None
     ) -> None:
-        self.game, self.exact, self.queries, self.seats = evaluation.game, evaluation.exact, queries, tuple(seats)
-        self._evaluation, self._everyone = evaluation, range(self.game.seats)
-        self._with_locks = with_locks or evaluation  # for the move values of a locked solution
+        self.game, self.exact, self.queries, self.seats = figures.game, figures.exact, queries, tuple(seats)
+        self._evaluation, self._everyone = figures, range(self.game.seats)
+        self._with_locks = with_locks or figures  # for the move values of a locked solution
 
     def __repr__(self) -> str:
         if len(self.seats) == self.game.seats and self.exact:
@@ -183,8 +183,8 @@ class BestResponse:
         seat: The seat that responds.
     """
 
-    def __init__(self, evaluation: Evaluation, seat: int) -> None:
-        self.game, self.seat, self._evaluation = evaluation.game, seat, evaluation
+    def __init__(self, figures: Evaluation, seat: int) -> None:
+        self.game, self.seat, self._evaluation = figures.game, seat, figures
 
     def __repr__(self) -> str:
         return f"<BestResponse of seat {self.seat} in {self.game!r}>"
