@@ -55,7 +55,7 @@ def write_explorer(
         f"goes by the odds, and says which. Chances and values are rounded to {1 / _SCALE}."
     )
     if effort is not None:
-        holds += f" Spots off the stored play were solved as by dudo advise --seconds {effort:g}."
+        holds += f" Spots off the stored play were solved as by dudo advise --seconds {effort:.2g}."
     values = " ".join(f"{value:+z.4f}" for value in solution.values)
     summary = f"Exploitability {solution.exploitability:.2g} · Seat 0 opens · Value by seat: {values}"
     data, name = {"tables": tables, "spots": spots, "bids_alike": _BIDS_ALIKE, "holds": holds}, describe_game(game)
