@@ -113,4 +113,6 @@ def _machine() -> str:
     model = re.search(r"model name\s*: (.*)", about.read_text()) if about.exists() else None
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     processor = model[1] if model else platform.machine()
-    return f"{cores} cores of {processor}, Python {platform.python_version()}, Numba {version('numba')}"
+    return (
+        f"{cores} core{'s' * (cores != 1)} of {processor}, Python {platform.python_version()}, Numba {version('numba')}"
+    )

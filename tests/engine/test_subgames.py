@@ -1,4 +1,4 @@
-"""Locks, models and caps in the engine, judged by the slow reference."""
+"""Locks, models and bounds in the engine, judged by the slow reference."""
 
 import numpy as np
 import pytest
@@ -76,7 +76,9 @@ def test_caps_hold_each_opposing_hand_down():
     def best_values(policies):
         return BestResponder(whole, policies).best_values(1, [0, -1], reach, 0, 0)[:6]
 
-    caps = best_values(solved(whole, "grown", 500).state.policies()) + 0.05
-    free, capped = (solved(against_a_person(game, 0, 0.99, caps=each), "grown", 600) for each in (None, caps))
-    assert (best_values(free.state.policies()) - caps).max() > 0.1
-    assert (best_values(capped.state.policies()) - caps).max() < 0.01
+    value_bounds = best_values(solved(whole, "grown", 500).state.policies()) + 0.05
+    free, capped = (
+        solved(against_a_person(game, 0, 0.99, value_bounds=each), "grown", 600) for each in (None, value_bounds)
+    )
+    assert (best_values(free.state.policies()) - value_bounds).max() > 0.1
+    assert (best_values(capped.state.policies()) - value_bounds).max() < 0.01

@@ -32,13 +32,13 @@ def solve_spot(
     payoffs: Floats | None,
     work: float,
     own_range: Floats | None = None,
-    caps: Floats | None = None,
+    value_bounds: Floats | None = None,
     moves: Iterable[int] = (),
 ) -> Resolved:
     """Each seat is its model with some chance, for the rest of the round, and otherwise a solver.
 
-    In a duel the mover is all solver, with the hands `own_range` if they are known, and holds the opponent to `caps`.
-    `moves` are ids to consider besides the natural ones.
+    In a duel the mover is all solver, with the hands `own_range` if they are known, and holds the opponent to
+    `value_bounds`. `moves` are ids to consider besides the natural ones.
     """
     from dudo._exploit.resolve import resolve
 
@@ -58,7 +58,7 @@ def solve_spot(
         turn=(situation.state, mover),
         model=Model(automaton, [row * share for row, share in zip(ranges, shares, strict=True)]),
         hero=mover if duel else None,
-        caps=caps,
+        value_bounds=value_bounds,
     )
     return resolve(subgame, work, _DUEL_ITERATIONS if duel else _TABLE_ITERATIONS, first, _COARSENESS)
 

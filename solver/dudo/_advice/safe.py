@@ -26,13 +26,13 @@ from dudo._policy.strategy import trees_of
 from dudo._policy.tree import NONE, PolicyTree
 from dudo._solve.subgame import Subgame
 
-# What following the advice may cost beyond the stored figure and the risk, in a lone round's payoffs: for the caps,
+# What following the advice may cost beyond the stored figure and the risk, in a lone round's payoffs: for the bounds,
 # and for giving rare hands their best move.
 _CAP_TOLERANCE, _CLEANING_TOLERANCE = 1.5e-3, 4e-4
 _LEAST_SHARE = 0.3  # that a re-solve must take over, to be worth giving up trained play and its values
-_MARGIN = 0.004  # by which a re-solve aims below the caps, since a short one overshoots
+_MARGIN = 0.004  # by which a re-solve aims below the bounds, since a short one overshoots
 _UNSEEN = 1e-3, 1e-7  # of a person's range in the solved one, as a share and as a weight, so that every hand is solved
-_MOST_BIDS_FOR_A_FIRST_TURN = 24  # in a larger round, a short solve of nearly all of it cannot meet the caps
+_MOST_BIDS_FOR_A_FIRST_TURN = 24  # in a larger round, a short solve of nearly all of it cannot meet the bounds
 _RISKING = "you accept some risk"
 
 
@@ -88,7 +88,7 @@ class SafeDuel:
         return cleaned(situation, spot, payoffs, share=allowed * 0.4 * 0.6**turn)
 
     def prepare(self) -> None:
-        """Do now what would hold up the first re-solve: unpack the round, and find the caps at its start."""
+        """Do now what would hold up the first re-solve: unpack the round, and find the bounds at its start."""
         for seat in range(2):
             self._present_values(seat, ())
 
@@ -135,19 +135,19 @@ class SafeDuel:
         return _Turn(spot)
 
     def _re_solve(self, situation: Situation, reach: Floats) -> tuple[Spot, _Part, float]:
-        """New play for the hands `reach`, and the largest share of them that can take it within the caps."""
+        """New play for the hands `reach`, and the largest share of them that can take it within the bounds."""
         bids, seat, mass = situation.bids, situation.seat, reach.sum()
         unseen = (_UNSEEN[0] * mass + _UNSEEN[1]) * self._opponents.ranges(situation)[seat]
-        caps = self._caps(seat, bids) if mass and len(self._game.legal_moves(bids)) > 1 else None
-        aim = None if caps is None else caps / (mass + unseen.sum()) - _MARGIN * self._scale
+        value_bounds = self._value_bounds(seat, bids) if mass and len(self._game.legal_moves(bids)) > 1 else None
+        aim = None if value_bounds is None else value_bounds / (mass + unseen.sum()) - _MARGIN * self._scale
         played = [move for move, part in self._play(seat, self._parts(seat, bids)).items() if part.sum() > 0.01 * mass]
         own_range = (reach + unseen) / (reach + unseen).sum()
         spot, policy = solve_spot(situation, self._opponents, self._round.payoffs, self._work, own_range, aim, played)
         new = _Part(policy, 0, reach)
-        if caps is None:
+        if value_bounds is None:
             return spot, new, 1.0
         before, after = self._present_values(seat, bids), self._values([new], seat, bids)
-        room, need = self._pooled(caps - before, bids).clip(0), self._pooled(after - before, bids)
+        room, need = self._pooled(value_bounds - before, bids).clip(0), self._pooled(after - before, bids)
         return spot, new, float((room[need > room] / need[need > room]).min(initial=1.0))
 
     def _mixed(self, situation: Situation, spot: Spot, reach: Floats, kept: Mapping[int, Floats]) -> Spot:
@@ -199,10 +199,12 @@ class SafeDuel:
                 weights[move] = weights.get(move, 0.0) + reach * share
         return weights
 
-    def _caps(self, seat: int, bids: tuple[Move, ...]) -> Floats:
+    def _value_bounds(self, seat: int, bids: tuple[Move, ...]) -> Floats:
         """`[hand]`: the counterfactual value that the opponent may get from a history on."""
         if bids and len(bids) % 2 == seat:
-            return self._caps(seat, bids[:-1])  # The opponent makes only one bid, so each may use the whole cap.
+            return self._value_bounds(
+                seat, bids[:-1]
+            )  # The opponent makes only one bid, so each may use the whole cap.
         return self._present_values(seat, bids) + self._slack(seat, bids)
 
     def _slack(self, seat: int, bids: tuple[Move, ...]) -> Floats | float:
@@ -215,7 +217,7 @@ class SafeDuel:
             values = remembered((self._key, "changed", earlier), lambda: self._values(changed, seat, earlier))
         else:
             values = self._present_values(seat, earlier)
-        room, play = self._caps(seat, earlier) - values, self._play(seat, changed or self._parts(seat, earlier))
+        room, play = self._value_bounds(seat, earlier) - values, self._play(seat, changed or self._parts(seat, earlier))
         # Play after a common bid is stored and needs little room, so rare bids get more than their share.
         claims = {move: np.sqrt(part.sum()) for move, part in play.items() if move < bidding.bids}
         return self._pooled(room, earlier).clip(0) * claims[bidding.ids[bids[-1]]] / sum(claims.values())

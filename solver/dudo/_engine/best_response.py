@@ -129,7 +129,7 @@ def _start(
     state: int,
     mover: int,
 ) -> float:
-    workspace.job.seat, workspace.job.honest, workspace.job.deterrent = me, 1.0, 0.0
+    workspace.job.seat, workspace.job.own_weight, workspace.job.deterrent = me, 1.0, 0.0
     for seat in range(tables.facts.seats):
         workspace.at[seat, RESTRICTED] = start_reach(seat, RESTRICTED)
         set_reach(workspace, start_reach(seat, RESTRICTED), row_at(reach, seat), tables.width[seat])

@@ -6,7 +6,7 @@ So showdowns need not know of models. `job.model_node` is the automaton's node a
 
 from dudo._engine.jit.compiling import as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, store, total
-from dudo._engine.showdown import CALL, tally_ending, tally_row, weigh_worlds
+from dudo._engine.showdown import CALL, tally_ending, tally_row, weigh_profiles
 from dudo._engine.tables import GameTables
 from dudo._engine.tree import Tree
 from dudo._engine.workspace import (
@@ -97,7 +97,7 @@ def follow_model(
         first, last = (0, tables.facts.bids) if below.shared else (as_int(below.move), below.move + 1)
         for move in range(first, last):
             state = tables.next_state[here.state, move] if move != below.move else NONE
-            if move == below.move or (state != NONE and tree.stand_in[state] == below.state):
+            if move == below.move or (state != NONE and tree.answered_as[state] == below.state):
                 model_share(tables, workspace, before, as_int(move), after)
     return _pool(workspace, seat, learned, after, width)
 
@@ -111,7 +111,7 @@ def tally_raises_off_tree(
     if node == NONE:
         return
     value = (
-        mass * weigh_worlds(tables, workspace, mover)[0] * (tables.after_raise[node, mover, me] + workspace.job.edge)
+        mass * weigh_profiles(tables, workspace, mover)[0] * (tables.after_raise[node, mover, me] + workspace.job.edge)
     )
     by_count = tally_row(tables, workspace, tally, max(tables.count_row[state], 0))
     for own in range(0, tables.dice[me] + 1, LANES):
@@ -127,11 +127,11 @@ def tally_leaf(tables: GameTables, tree: Tree, workspace: Workspace, state: int,
     before, me, spare = workspace.at[mover, RESTRICTED], workspace.job.seat, len(workspace.reach) - 1
     follows_model = tables.facts.modelled and workspace.job.model_node != NONE
     if not follows_model or not (
-        tree.settings.selfish or (mover != me and workspace.parts[mover, MODELLED] != NOWHERE)
+        tree.settings.self_play or (mover != me and workspace.parts[mover, MODELLED] != NOWHERE)
     ):
         tally_ending(tables, workspace, state, mover, as_int(CALL), tally)
     elif mover == me:
-        raising = weigh_worlds(tables, workspace, me)[0] * tables.after_raise[workspace.job.model_node, me, me]
+        raising = weigh_profiles(tables, workspace, me)[0] * tables.after_raise[workspace.job.model_node, me, me]
         tally_ending(tables, workspace, state, me, as_int(CALL), as_int(SPARE_TALLY))
         calling = tally_row(tables, workspace, as_int(SPARE_TALLY), tables.count_row[state])
         by_count, workspace.tallied[SPARE_TALLY] = tally_row(tables, workspace, tally, tables.count_row[state]), 0

@@ -90,17 +90,17 @@ def _others_count(tables: GameTables, workspace: Workspace, deviator: int, count
 
 @inlined
 def others_reach(tables: GameTables, workspace: Workspace, without: int) -> float:
-    """`weigh_worlds` where there are no exploiters."""
+    """`weigh_profiles` where there are no exploiters."""
     if tables.facts.seats == 2:
         return 1.0 if without != workspace.job.seat else workspace.mass[workspace.at[1 - without, RESTRICTED]]
-    return weigh_worlds(tables, workspace, without)[0]
+    return weigh_profiles(tables, workspace, without)[0]
 
 
 @inlined
-def weigh_worlds(tables: GameTables, workspace: Workspace, without: int) -> tuple[float, float]:
+def weigh_profiles(tables: GameTables, workspace: Workspace, without: int) -> tuple[float, float]:
     """The weight of the other seats' reach, leaving one out: if that seat is restricted, and if it deviates.
 
-    A world has every other seat play its restricted strategy, or one of them deviate with its exploiter.
+    A strategy profile has every other seat play its restricted strategy, or one of them deviate with its exploiter.
     """
     all_restricted, one_exploiter = 1.0, 0.0
     for seat in range(tables.facts.seats):
@@ -109,7 +109,7 @@ def weigh_worlds(tables: GameTables, workspace: Workspace, without: int) -> tupl
             one_exploiter = one_exploiter * restricted + all_restricted * workspace.mass[workspace.at[seat, EXPLOITER]]
             all_restricted *= restricted
     return (
-        workspace.job.honest * all_restricted + workspace.job.deterrent * one_exploiter,
+        workspace.job.own_weight * all_restricted + workspace.job.deterrent * one_exploiter,
         workspace.job.deterrent * all_restricted,
     )
 
@@ -122,7 +122,7 @@ def tally_row(tables: GameTables, workspace: Workspace, tally: int, count_row: i
 
 
 @inlined
-def _add_world(
+def _add_profile(
     tables: GameTables, outcome: int, state: int, own_dice: int, others: np.ndarray, stake: float, by_count: np.ndarray
 ) -> None:
     payoffs = shifted(row_at(tables.payoffs, outcome), tables.surplus[state])
@@ -147,14 +147,14 @@ def _tally_for_two(tables: GameTables, workspace: Workspace, state: int, caller:
     job, count_row = workspace.job, as_int(tables.count_row[state])
     me, other = job.seat, 1 - job.seat
     for kind in range(2):
-        reach, stake = workspace.at[other, kind], -job.deterrent if kind == EXPLOITER else job.honest
+        reach, stake = workspace.at[other, kind], -job.deterrent if kind == EXPLOITER else job.own_weight
         if reach != NOWHERE and stake != 0:
             outcome = ((me ^ kind) * 2 + 1 - caller) * 2 + ending
             others, by_count = (
                 _histogram(tables, workspace, other, reach, count_row),
                 tally_row(tables, workspace, tally, count_row),
             )
-            _add_world(tables, outcome, state, tables.dice[me], others, stake, by_count)
+            _add_profile(tables, outcome, state, tables.dice[me], others, stake, by_count)
 
 
 @routine
@@ -163,12 +163,12 @@ def _tally_for_more(tables: GameTables, workspace: Workspace, state: int, caller
     count_row, own_dice = as_int(tables.count_row[state]), tables.dice[me]
     bidder = caller - 1 if caller else seats - 1
     by_count = tally_row(tables, workspace, tally, count_row)
-    first, last = 0, seats  # the worlds, named by the deviator; the walker's own seat means nobody
+    first, last = 0, seats  # the profiles, named by the deviator; the walker's own seat means nobody
     for seat in range(seats):
         if seat != me and workspace.at[seat, RESTRICTED] == NOWHERE:
             first, last = max(first, seat), min(last, seat + 1)
     for deviator in range(first, last):
-        stake = workspace.job.honest if deviator == me else -workspace.job.deterrent
+        stake = workspace.job.own_weight if deviator == me else -workspace.job.deterrent
         if stake == 0 or (deviator != me and workspace.at[deviator, EXPLOITER] == NOWHERE):
             continue
         outcome = (deviator * seats + bidder) * 2 + ending
@@ -180,7 +180,7 @@ def _tally_for_more(tables: GameTables, workspace: Workspace, state: int, caller
                 store(by_count, own, load(by_count, own) + stake * tables.fixed_payoff[outcome])
             continue
         others = _others_count(tables, workspace, deviator, count_row)
-        _add_world(tables, outcome, state, own_dice, others, stake, by_count)
+        _add_profile(tables, outcome, state, own_dice, others, stake, by_count)
 
 
 @routine

@@ -43,9 +43,9 @@ SETTINGS = np.dtype(
     [
         *((name, np.int64) for name in ("rows", "user_update", "grace", "task_size")),
         ("weight_is_given", np.int64),  # whether `average_weight` is set from outside, before each iteration
-        ("selfish", np.int64),  # whether a grown tree has no exploiters, and each seat plays for its own payoff
+        ("self_play", np.int64),  # whether a grown tree has no exploiters, and each seat plays for its own payoff
         ("changes_unreached", np.int64),  # whether a walk changes regrets even where the other seats never come
-        *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "honest", "deterrent")),
+        *((name, np.float64) for name in ("alpha", "beta", "gamma", "prediction", "own_weight", "deterrent")),
         # What this iteration multiplies positive regrets, negative regrets and its share of the average by.
         *((name, np.float64) for name in ("keep_positive", "keep_negative", "average_weight", "flush_below")),
         *((name, np.float64) for name in ("tremble", "easing_in")),  # as in `Thresholds`
@@ -56,7 +56,7 @@ SETTINGS = np.dtype(
 
 
 class Tree(Struct):
-    """`plays[seat, kind]` says which strategies the tree holds. `low` and `stand_in` come from `low_bids.py`.
+    """`plays[seat, kind]` says which strategies the tree holds. `low` and `answered_as` come from `low_bids.py`.
 
     A move has the same slot in each row of `pool[row, number]`, so a walk streams through only the rows that it needs.
     """
@@ -79,7 +79,7 @@ class Tree(Struct):
             slots=np.zeros(plays.shape, np.int64),  # in use, by seat and kind
             opening_tremble=np.zeros(len(tables.quantity) + 2),  # by move: for the restricted strategy, at the root
             low=low_bids[0],
-            stand_in=low_bids[1],
+            answered_as=low_bids[1],
             stands_for_others=low_bids[2],
         )
         self.nodes[ROOT] = (NONE, tables.facts["state"], tables.facts["seat"], 0, 0, NONE, NONE, NONE, 1, NONE, 0)

@@ -24,7 +24,7 @@ _JOB = np.dtype(
         ("tally", np.int64),  # the one that collects the endings below the walker's last move
         ("edge", np.float64),  # added to the walker's payoff where a model raises out of the tree
         # Weights of the seat's own payoff when nobody deviates, and of a deviator's loss when one seat does.
-        ("honest", np.float64),
+        ("own_weight", np.float64),
         ("deterrent", np.float64),
     ]
 )

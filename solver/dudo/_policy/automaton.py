@@ -127,10 +127,10 @@ def _call_levels(game: Game) -> np.ndarray:
     return np.rint(short * (len(_CALL_CHANCES) - 1)).astype(np.int32)
 
 
-def with_low_bids_merged(game: Game, automaton: Automaton, low: np.ndarray, stand_in: np.ndarray) -> Automaton:
+def with_low_bids_merged(game: Game, automaton: Automaton, low: np.ndarray, answered_as: np.ndarray) -> Automaton:
     """A model of a whole round that makes, in place of each low bid, the higher one whose answer it gets.
 
-    A grown tree gives several low bids one answer. `low` and `stand_in` are `[state]`, as `low_bid_tables` gives them.
+    A grown tree gives several low bids one answer. `low` and `answered_as` are `[state]`, from `low_bid_tables`.
     """
     bidding, states = bidding_of(game), {0: 0}
     decisions: list[Decision | None] = []
@@ -141,7 +141,7 @@ def with_low_bids_merged(game: Game, automaton: Automaton, low: np.ndarray, stan
         for move in np.flatnonzero(rows != NONE).tolist():
             made = move
             if move < bidding.bids and low[state]:
-                higher = stand_in[bidding.next_state[state, move]]
+                higher = answered_as[bidding.next_state[state, move]]
                 bid = int(bidding.standing[higher])
                 made = bid if bidding.next_state[state, bid] == higher and following[bid] != NONE else move
             merged[made] = merged.get(made, 0.0) + automaton.weights[rows[move]]

@@ -73,7 +73,7 @@ _FOR_HERO = Thresholds(
     exploiter_use=0.0,
     exploiter_prior=0.1,
     tremble=1e-3,
-    honest=1.0,
+    own_weight=1.0,
     grace=2**31,
     least_chance=1e-3,
     edge=0.15,
@@ -83,7 +83,7 @@ _FOR_HERO = Thresholds(
 _AMONG_MODELS = replace(_FOR_HERO, gain=math.inf, tremble=0.05, power=0.0, least_chance=4e-3, edge=0.0)
 _LEAST_OPTIMISM = 0.4  # in a coarse hero's tree; less would hide good moves, and more would add poor ones
 
-_HONEST = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of other seats; each finds other minima
+_OWN_WEIGHTS = (3.0, 0.6, 6.0, 0.2)  # by attempt, over the root of the number of other seats; each finds other minima
 _NUDGE, _MOST_TREMBLE = 4.0, 0.3  # A slow doubling multiplies the exploring by this, which finds moves and costs time.
 _SLOW, _STALLED = 0.67, 0.8  # shares of the exploitability that are left after a doubling
 _SMALL_LAG, _LARGE_LAG = 0.05, 0.25  # for `least_lag`; a smaller one takes up more openings, each with a large subtree
@@ -124,7 +124,7 @@ class RestartSchedule:
             use=_FOR_MORE.use / small**2,
             exploiter_use=_FOR_MORE.exploiter_use / small**2,
             tremble=min(_FOR_MORE.tremble * boost * small**4, _MOST_TREMBLE),
-            honest=_HONEST[self.attempt % len(_HONEST)] / others**0.5 / boost,
+            own_weight=_OWN_WEIGHTS[self.attempt % len(_OWN_WEIGHTS)] / others**0.5 / boost,
         )
 
     def after_check(self, exploitability: float, may_restart: bool) -> RestartSchedule:

@@ -79,14 +79,17 @@ class SolverState:
     def __init__(self, subgame: Subgame, setup: Setup, schedule: RestartSchedule) -> None:
         self.subgame, self.setup = subgame, setup
         self.is_duel = subgame.game.seats == 2 and not setup.complete and subgame.seeks_equilibrium
-        self._selfish = not setup.complete and subgame.model is not None and subgame.hero is None
+        self._self_play = not setup.complete and subgame.model is not None and subgame.hero is None
         self._is_swept = is_swept(subgame, setup)
         self._sweep: Sweep | None = None  # It is made by the first step, after any checkpoint has been restored.
         self._responder: BestResponder | None = None
         self._hero = None if setup.complete else subgame.hero
         trained = subgame if setup.complete else subgame.standardised()
-        self._tables, self._caps = trained.tables(np.float64 if setup.complete else np.float32), trained.caps
-        exact_bids = setup.complete or self._selfish or subgame.locks
+        self._tables, self._value_bounds = (
+            trained.tables(np.float64 if setup.complete else np.float32),
+            trained.value_bounds,
+        )
+        exact_bids = setup.complete or self._self_play or subgame.locks
         self._coarser = coarser_low_bids(subgame.game) if self.is_duel and not exact_bids else []
         self._low_bid_levels = self._coarser + low_bid_levels(subgame.game)[-1 if exact_bids else 0 :]
         update = setup.algorithm.update
@@ -143,7 +146,7 @@ class SolverState:
         # The coarser low bids cost the first mover far more than the other seat, and its tree can drop them in place.
         if self._coarser and schedule.attempt == 0 and schedule.nudges:
             tree, (coarser, finer, *_) = self.trainers[self.subgame.seat].tree, self._low_bid_levels
-            tree.low[:], tree.stand_in[:], tree.stands_for_others[:] = low_bid_tables(self.subgame.game, finer)
+            tree.low[:], tree.answered_as[:], tree.stands_for_others[:] = low_bid_tables(self.subgame.game, finer)
             self._freed_bids = np.flatnonzero(coarser & ~finer & (self._tables.next_state[self.subgame.state] >= 0))
 
     def _plant(self, attempt: int, thresholds: Thresholds | None) -> None:
@@ -160,8 +163,8 @@ class SolverState:
             tree = Tree(self._tables, self._settings(), np.array(plays), low_bid_tables(self.subgame.game, low), room)
             self.trainers.append(Trainer(self._tables, tree, thresholds, memory, paired=self.is_duel))
             self.trainers[-1].plant(self.setup.first_moves)
-        if self._caps is not None and self.subgame.hero is not None:
-            self.trainers[0].gadget = Gadget(self._tables, 1 - self.subgame.hero, self._caps)
+        if self._value_bounds is not None and self.subgame.hero is not None:
+            self.trainers[0].gadget = Gadget(self._tables, 1 - self.subgame.hero, self._value_bounds)
 
     def seed(self, policies: Sequence[PolicyTree], age: int) -> None:
         """Start new trees from these policies, as if they had had `age` iterations."""
@@ -176,9 +179,9 @@ class SolverState:
         states, standing = bidding_of(game).next_state[0], bidding_of(game).standing
         return next(
             attempt
-            for attempt, stand_in in enumerate(low_bid_tables(game, low)[1] for low in self._low_bid_levels)
+            for attempt, answered_as in enumerate(low_bid_tables(game, low)[1] for low in self._low_bid_levels)
             if all(
-                answers.locate([bid]) == answers.locate([standing[stand_in[states[bid]]]])
+                answers.locate([bid]) == answers.locate([standing[answered_as[states[bid]]]])
                 for bid in answers.moves_at(0)
             )
         )
@@ -209,7 +212,7 @@ class SolverState:
         if self.is_duel or self._hero is not None:
             heroes = seats if self._hero is None else [self._hero]
             return [[[seat == hero, seat != hero] for seat in seats] for hero in heroes]
-        return [[[True, not (self.setup.complete or self._selfish)] for _ in seats]]
+        return [[[True, not (self.setup.complete or self._self_play)] for _ in seats]]
 
     def step(self, iterations: int) -> None:
         algorithm, tree = self.setup.algorithm, self.trainers[0].tree
@@ -340,8 +343,8 @@ class SolverState:
             "rows": self.setup.rows,
             "user_update": self._user_update.address if self._user_update else 0,
             **constants_at(self.setup.algorithm, 1, self.setup.horizon),
-            "selfish": self._selfish,
-            "honest": 1.0,
+            "self_play": self._self_play,
+            "own_weight": 1.0,
             # A tied regret that rounds to a tiny positive number would turn a uniform strategy pure.
             "flush_below": 1e-14 if self.setup.complete else 1e-20,
         }

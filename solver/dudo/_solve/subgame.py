@@ -31,7 +31,7 @@ class Subgame:
         model: Opponents who do not learn, beside those who do. With no `hero`, every seat plays for itself
             against the sum of both.
         hero: Of two seats, the only one whose strategy is wanted. The other is free, and plays to beat it.
-        caps: With a `hero`, `[hand]`: the counterfactual value that each opposing hand should not exceed.
+        value_bounds: With a `hero`, `[hand]`: the counterfactual value that each opposing hand should not exceed.
     """
 
     game: Game
@@ -42,7 +42,7 @@ class Subgame:
     locks: Mapping[Bids, Decision] = field(default_factory=dict)
     model: Model | None = None
     hero: int | None = None
-    caps: np.ndarray | None = None
+    value_bounds: np.ndarray | None = None
     _tables: dict[Any, GameTables] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -79,11 +79,11 @@ class Subgame:
         """With payoffs shifted and scaled to be like a lone round's, so that one set of thresholds fits them all."""
         if self.payoffs is None:
             return self
-        caps = self.caps
-        if caps is not None and self.hero is not None:
+        value_bounds = self.value_bounds
+        if value_bounds is not None and self.hero is not None:
             shift = self.payoff_table[:, 0, :, 1 - self.hero].mean() * self.range_of(self.hero).sum()
-            caps = (caps - shift) / self.payoff_scale
-        return replace(self, payoffs=self._centred() / self.payoff_scale, caps=caps)
+            value_bounds = (value_bounds - shift) / self.payoff_scale
+        return replace(self, payoffs=self._centred() / self.payoff_scale, value_bounds=value_bounds)
 
     def range_of(self, seat: int) -> np.ndarray:
         return deal_of(self.game, seat).prior if self.ranges is None else self.ranges[seat]
@@ -91,7 +91,7 @@ class Subgame:
     def tables(self, dtype: Any) -> GameTables:
         """The subgame as the kernels see it."""
         changes = self.history or self.turn or self.locks or self.model
-        if not changes and self.payoffs is None and self.ranges is None and self.caps is None:
+        if not changes and self.payoffs is None and self.ranges is None and self.value_bounds is None:
             return _whole_round(self.game, dtype)
         if dtype not in self._tables:
             self._tables[dtype] = _build_tables(self, dtype)

@@ -117,7 +117,7 @@ def _copy(tables: GameTables, tree: Tree, workspace: Workspace, draft: _Draft, n
                 _add_edge(draft, below.move, workspace.mass[own])
                 for bid in range(bids if below.shared else 0):
                     state = tables.next_state[here.state, bid]
-                    if state != NONE and state != below.state and tree.stand_in[state] == below.state:
+                    if state != NONE and state != below.state and tree.answered_as[state] == below.state:
                         _add_edge(draft, bid, workspace.mass[own])
             child = below.sibling
 

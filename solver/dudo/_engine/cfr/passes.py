@@ -24,7 +24,7 @@ def _assign(tree: Tree, workspace: Workspace, tasks: Tasks, phase: int) -> None:
     job, kind = workspace.job, tasks.walk.kind
     job.seat, job.kind, job.expanding, job.phase, job.task = tasks.walk.seat, kind, tasks.walk.expanding, phase, 0
     job.model_node, job.edge = NONE, tree.settings.edge
-    job.honest = tree.settings.honest if kind == RESTRICTED else 1.0
+    job.own_weight = tree.settings.own_weight if kind == RESTRICTED else 1.0
     job.deterrent = tree.settings.deterrent if kind == RESTRICTED else 0.0
 
 

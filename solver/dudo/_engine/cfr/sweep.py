@@ -40,7 +40,7 @@ class Sweep:
         vectors = np.repeat(lengths * hands[nodes["seat"][:count]] // LANES, moves)
         nodes["slot"][count:, RESTRICTED] = np.cumsum(vectors) - vectors
 
-        low_bids = tree.low, tree.stand_in, tree.stands_for_others
+        low_bids = tree.low, tree.answered_as, tree.stands_for_others
         self._grouped = Tree(tables, tree.settings, tree.plays, low_bids, (1, int(vectors.sum())))
         self._grouped.replace("nodes", nodes)
         self._grouped.replace("used", tree.used)

@@ -174,11 +174,11 @@ class Trainer:
     def _walk(self, rounds: int, expanding: bool, helpers: Executor | None, threads: int) -> None:
         tables, tree, strategies = self.tables, self.tree, self.tree.plays.size
         if self.gadget and not expanding:
-            workspace, capped = self._workspaces[0], 2 * self.gadget.seat + 2
+            workspace, bounded = self._workspaces[0], 2 * self.gadget.seat + 2
             for _ in range(rounds):
-                run(tables, tree, workspace, self._tasks, ALONE, 1, False, 0, capped)
+                run(tables, tree, workspace, self._tasks, ALONE, 1, False, 0, bounded)
                 self.gadget.update(workspace.values[0])
-                run(tables, tree, workspace, self._tasks, ALONE, 1, False, capped, strategies)
+                run(tables, tree, workspace, self._tasks, ALONE, 1, False, bounded, strategies)
             return
         parts = self._parts()
         if parts == 1:

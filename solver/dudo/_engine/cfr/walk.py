@@ -12,7 +12,7 @@ from dudo._engine.growth.locks import restore_locked_hands
 from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, prefetch, row_at
 from dudo._engine.model import follow_model, model_node_after, tally_leaf, tally_raises_off_tree
-from dudo._engine.showdown import others_reach, pay_out, tally_ending, weigh_worlds
+from dudo._engine.showdown import others_reach, pay_out, tally_ending, weigh_profiles
 from dudo._engine.tables import GameTables
 from dudo._engine.tree import AVERAGE, LOCKED, PARTLY_LOCKED, ROOT, WEIGHTS, Tree, is_complete, slot_row
 from dudo._engine.workspace import (
@@ -163,7 +163,7 @@ def _prepare_turn(
     if is_complete(tree):
         weight, deviation_weight = others_reach(tables, workspace, mover), 0.0
     else:
-        weight, deviation_weight = weigh_worlds(tables, workspace, mover)
+        weight, deviation_weight = weigh_profiles(tables, workspace, mover)
     moves, deviations, deviating = as_int(NONE), as_int(NONE), workspace.at[mover, EXPLOITER]
     if learned != NOWHERE:
         moves = normalise(tree, workspace, node, as_int(RESTRICTED), row, learned, free)
@@ -212,7 +212,7 @@ def _end(tables: GameTables, tree: Tree, workspace: Workspace, node: int, free: 
         return
     job.work += tables.width[job.seat] + WORK_PER_NODE
     state, mover, is_bid = as_int(here.state), as_int(here.seat), here.move < tables.facts.bids
-    if _expands(tree, workspace) and mover == job.seat and is_bid and not tree.settings.selfish:
+    if _expands(tree, workspace) and mover == job.seat and is_bid and not tree.settings.self_play:
         review_call(tables, tree, workspace, node, free, out)
     elif is_bid and tables.facts.modelled:
         tally_leaf(tables, tree, workspace, state, mover, job.tally)
@@ -276,7 +276,7 @@ def _follow_move(
         return NOWHERE
     # In a grown tree, a strategy is averaged by the walks of those who play against it, which follow it everywhere
     # it goes. Its own walk would miss the parts that they are avoiding just now.
-    averages = not is_complete(tree) and (kind != job.kind or tree.settings.selfish != 0)
+    averages = not is_complete(tree) and (kind != job.kind or tree.settings.self_play != 0)
     if averages and not job.expanding and job.phase != SPLIT:
         add_reach(slot_row(tree, slot, as_int(AVERAGE)), workspace, after, tree.settings.average_weight)
     return after

@@ -5,7 +5,7 @@ import numpy as np
 from dudo._engine.jit.compiling import as_bool, as_int, inlined, routine
 from dudo._engine.jit.simd import LANES, larger, load, row_at, spread, total
 from dudo._engine.model import clear_reach, model_node_after, model_share, tally_leaf
-from dudo._engine.showdown import EXACT, pay_out, tally_ending, weigh_worlds
+from dudo._engine.showdown import EXACT, pay_out, tally_ending, weigh_profiles
 from dudo._engine.tables import GameTables
 from dudo._engine.tree import AVERAGE, ROOT, Tree, find_child, slot_row
 from dudo._engine.workspace import (
@@ -31,7 +31,7 @@ def may_bid(tables: GameTables, tree: Tree, state: int, bid: int) -> bool:
     following = tables.next_state[state, bid]
     if following == NONE or not tree.low[state]:
         return following != NONE
-    higher = tree.stand_in[following]
+    higher = tree.answered_as[following]
     return higher == following or tables.next_state[state, tables.standing[higher]] != higher
 
 
@@ -59,7 +59,7 @@ def _weigh_hands(tables: GameTables, tree: Tree, workspace: Workspace, weight: n
     fill(weight, 0, tables.width[me])
     add_scaled(weight, row_at(tables.prior, me), extra, tables.width[me])
     add_reach(weight, workspace, own, 1.0)
-    return workspace.mass[own] + extra, weigh_worlds(tables, workspace, me)[0]
+    return workspace.mass[own] + extra, weigh_profiles(tables, workspace, me)[0]
 
 
 @routine
@@ -186,11 +186,11 @@ def review_model(tables: GameTables, tree: Tree, workspace: Workspace, node: int
     here, job, bids = tree.nodes[node], workspace.job, tables.facts.bids
     mover, state, spare = as_int(here.seat), as_int(here.state), len(workspace.reach) - 1
     kind, width = as_int(RESTRICTED if tree.plays[mover, RESTRICTED] else EXPLOITER), tables.width[mover]
-    others = workspace.mass[workspace.at[job.seat, job.kind]] * weigh_worlds(tables, workspace, mover)[0]
+    others = workspace.mass[workspace.at[job.seat, job.kind]] * weigh_profiles(tables, workspace, mover)[0]
     reach, least = workspace.at[mover, RESTRICTED], tree.settings.least_chance
     if job.model_node == NONE or others * workspace.mass[reach] <= least:
         return
-    if tree.settings.selfish and here.child == NONE:  # A seat that plays for itself needs every natural move at once.
+    if tree.settings.self_play and here.child == NONE:  # A seat that plays for itself needs every natural move at once.
         for face in range(tables.facts.faces):
             _candidate(workspace, others * workspace.mass[reach], node, kind, LOWEST_ON_FACE - face)
         if tables.endings[state] > EXACT:
@@ -199,7 +199,7 @@ def review_model(tables: GameTables, tree: Tree, workspace: Workspace, node: int
         if tables.model_row[job.model_node, bid] != NONE:
             move = bid
             if not may_bid(tables, tree, state, bid):
-                move = as_int(tables.standing[tree.stand_in[tables.next_state[state, bid]]])
+                move = as_int(tables.standing[tree.answered_as[tables.next_state[state, bid]]])
             if _is_new(tree, node, move, kind):
                 clear_reach(workspace, spare, width)
                 chance = others * model_share(tables, workspace, reach, bid, spare)

@@ -76,7 +76,7 @@ def add_move(tables: GameTables, tree: Tree, node: int, kind: int, move: int) ->
         call = ensure_child(tables, tree, node, bids)  # first, so that it is the move of hands with no preference
         if tree.nodes[call].slot[kind] == NONE and not (here.shared and kind == RESTRICTED):
             ensure_slot(tables, tree, seat, call, kind)
-            if not tree.settings.selfish:
+            if not tree.settings.self_play:
                 _credit_past_calls(tables, tree, call, kind)
     if move <= LOWEST_ON_FACE:
         move = _lowest_bid(tables, tree, node, kind, LOWEST_ON_FACE - move)

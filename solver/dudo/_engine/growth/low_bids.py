@@ -55,10 +55,10 @@ def _chances(game: Game) -> np.ndarray:
 def low_bid_tables(game: Game, low_bids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """By bidding state: whether it is low, whose answer it gets, and whether others get its answer."""
     next_state, standing = bidding_of(game).next_state, bidding_of(game).standing
-    stand_in = np.arange(len(standing), dtype=np.int32)
+    answered_as = np.arange(len(standing), dtype=np.int32)
     stands_for_others = np.zeros(len(standing), np.bool_)
     if not low_bids.any():
-        return stands_for_others, stand_in, stands_for_others
+        return stands_for_others, answered_as, stands_for_others
     low = (low_bids[standing] | (standing < 0)) & (next_state[:, ~low_bids] >= 0).any(axis=1)
 
     highest: dict[tuple[bool, bytes], int] = {}
@@ -67,6 +67,6 @@ def low_bid_tables(game: Game, low_bids: np.ndarray) -> tuple[np.ndarray, np.nda
         higher = highest.setdefault((state in openings, next_state[state, ~low_bids].tobytes()), state)
         raises = next_state[higher] >= 0
         if higher != state and (next_state[state, raises] == next_state[higher, raises]).all():
-            stand_in[state] = higher
+            answered_as[state] = higher
             stands_for_others[higher] = True
-    return low, stand_in, stands_for_others
+    return low, answered_as, stands_for_others

@@ -25,7 +25,7 @@ class Thresholds:
     exploiter_use: float
     exploiter_prior: float  # an expansion pass credits an exploiter with this share of every hand, wherever it is
     tremble: float  # and a restricted strategy with this chance of each of its moves, beyond their own
-    honest: float = 0.0  # the weight of a seat's own payoff beside what deviators gain
+    own_weight: float = 0.0  # the weight of a seat's own payoff beside what deviators gain
     grace: int = 40  # iterations before a new move may be dropped
     retry: float = 0.1  # a dropped restricted move waits as long as it lived, plus this share of the iterations so far
     most_share: float = 0.02  # a move is kept if it has this share of its node, however rare the node
@@ -41,10 +41,10 @@ class Thresholds:
         return every - iteration % every
 
     def apply(self, settings: np.ndarray) -> None:
-        for name in ("honest", "grace", "retry", "most_share", "next_gain", "edge", "optimism"):
+        for name in ("own_weight", "grace", "retry", "most_share", "next_gain", "edge", "optimism"):
             settings[name] = getattr(self, name)
         settings["tremble"], settings["easing_in"] = self.tremble, self.easing_in
-        settings["deterrent"] = not settings["selfish"]
+        settings["deterrent"] = not settings["self_play"]
         settings["prior_share"] = 0.0, self.exploiter_prior
 
     def apply_at(self, settings: np.ndarray, iteration: int, pressure: float) -> None:
