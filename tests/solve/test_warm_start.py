@@ -100,7 +100,7 @@ def test_a_duel_joins_the_best_strategy_of_each_seat():
 @pytest.mark.slow
 def test_a_stalled_duel_goes_on_from_its_best_strategy_with_fewer_low_bids(monkeypatch):
     monkeypatch.setattr(RestartSchedule, "after_check", lambda self, *_: RestartSchedule(self.attempt + 1))
-    game = dudo.Game((2, 5))
+    game = dudo.Game((5, 5))
     driver = Driver(Subgame(game), choose_setup(game))
     driver.step(200)
     before, low = driver.measure().exploitability, driver.state.trainers[0].tree.low.sum()
@@ -111,7 +111,7 @@ def test_a_stalled_duel_goes_on_from_its_best_strategy_with_fewer_low_bids(monke
 
 @pytest.mark.slow
 def test_a_checkpoint_from_before_the_coarser_low_bids_keeps_its_own():
-    game = dudo.Game((3, 4))
+    game = dudo.Game((5, 5))
     assert coarser_low_bids(game)[0].sum() == low_bid_levels(game)[0].sum() + 2
     old, resumed = (Driver(Subgame(game), choose_setup(game)) for _ in range(2))
     old._follow(RestartSchedule(attempt=1))
@@ -134,7 +134,7 @@ def test_a_solver_gives_a_solution_and_goes_on_unchanged():
 
 
 def test_a_slow_doubling_frees_the_low_bids_of_the_opener_alone():
-    game = dudo.Game((3, 4))
+    game = dudo.Game((5, 5))
     driver = Driver(Subgame(game), choose_setup(game))
     driver.step(30)
     before, low = driver.state.measure(30), driver.state.trainers[1].tree.low.copy()
@@ -143,4 +143,4 @@ def test_a_slow_doubling_frees_the_low_bids_of_the_opener_alone():
     assert opener.low.sum() == low.sum() - 2 and (other.low == low).all()
     assert driver.state.measure(30).responses == before.responses
     driver.state.explore_openings(least_lag=1.0)
-    assert opener.opening_tremble.nonzero()[0].tolist() == [7, 8]  # 2x2 and 2x3
+    assert opener.opening_tremble.nonzero()[0].tolist() == [13, 14]  # 3x2 and 3x3

@@ -18,6 +18,7 @@ _SAFE = 0.77  # bids more likely than this start out low
 # A duel also begins with the lowest third of the next quantity as low, if those bids are more likely than this. Each
 # one halves the tree, and raises the exploitability at which it stalls.
 _LIKELY = 0.68
+_MANY_BIDS = 60  # A smaller game comes to that stall within minutes, and is then slower than it would be without.
 
 
 @lru_cache(maxsize=64)
@@ -38,7 +39,7 @@ def coarser_low_bids(game: Game) -> list[np.ndarray]:
     """The level that a duel begins with, before those of `low_bid_levels`, in a list of one or none."""
     bidding, low, chance = bidding_of(game), low_bid_levels(game)[0].copy(), _chances(game)
     likely = np.flatnonzero(~low & (chance > _LIKELY) & (bidding.next_state[0] >= 0))[: game.faces // 3]
-    if bidding.bids <= _FEW_BIDS or not len(likely):
+    if bidding.bids < _MANY_BIDS or not len(likely):
         return []
     low[likely] = True
     return [low]
