@@ -30,18 +30,18 @@ _RACES = [
 _TABLES = [((5, 5, 5), 300), ((5,) * 6, 300)]  # Dice and iterations.
 
 
-def _solve(game: dudo.Game, target: float | None, seconds: float) -> tuple[float, float, float]:
+def _solve(game: dudo.Game, **limits: float) -> tuple[float, float, float]:
     """The exploitability, the seconds of the whole call, and the peak memory."""
     compile_kernels()
     start = time.perf_counter()
-    solution = dudo.solve(game, target=target, seconds=seconds)
+    solution = dudo.solve(game, **limits)
     return solution.exploitability, time.perf_counter() - start, peak_memory()
 
 
 def sooner(game: dudo.Game, seconds: float, times: float) -> Result:
     """The release runs for `seconds`, and then the present code runs to its figure, for as long at most."""
-    goal, released, _ = run_on(release_source(), partial(_solve, game, None, seconds))
-    figure, present, peak = run_on(PRESENT, partial(_solve, game, goal, seconds))
+    goal, released, _ = run_on(release_source(), partial(_solve, game, seconds=seconds))
+    figure, present, peak = run_on(PRESENT, partial(_solve, game, target=goal, seconds=seconds))
     ratio = f"{released / present:.1f} times sooner" if figure <= goal else f"only {scientific(figure)}"
     row = Row(
         f"`{game.rules.name}` {dice_name(game.dice)}, to the release's figure after {duration(seconds)}",
@@ -52,15 +52,9 @@ def sooner(game: dudo.Game, seconds: float, times: float) -> Result:
     return Result([row])
 
 
-def _iterate(game: dudo.Game, iterations: int) -> tuple[float, float]:
-    compile_kernels()
-    start = time.perf_counter()
-    figure = dudo.solve(game, iterations=iterations).exploitability
-    return time.perf_counter() - start, figure
-
-
 def no_slower(game: dudo.Game, iterations: int) -> Result:
-    (present, figure), (released, goal) = map(min, beside_release(partial(_iterate, game, iterations), repeats=3))
+    runs = beside_release(partial(_solve, game, iterations=iterations), repeats=3)
+    (figure, present, _), (goal, released, _) = (min(each, key=lambda run: run[1]) for each in runs)
     what = f"`{game.rules.name}` {dice_name(game.dice)}, {iterations} iterations"
     measured = f"{scientific(figure)} in {duration(present)}; the release, {scientific(goal)} in {duration(released)}"
     return Result([Row(what, "no slower than the release", measured, present <= released and figure <= goal)])

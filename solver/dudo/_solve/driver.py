@@ -254,13 +254,9 @@ class Driver:
             if limits.target and self.curve:
                 # Exploitability seldom falls faster than the cube of the iterations.
                 growth = min(growth, max(1.06, math.cbrt(self.curve[-1][2] / limits.target)))
-            least = (
-                max(now, _SWEEPS_PER_MEASUREMENT) + _SWEEPS_PER_MEASUREMENT
-                if self.setup.rough
-                else 1
-                if closely
-                else 10
-            )
+            least = 1 if closely else 10
+            if self.setup.rough:
+                least = max(now, _SWEEPS_PER_MEASUREMENT) + _SWEEPS_PER_MEASUREMENT
             self._planned = int(min(max(math.ceil(now * growth), least), now + self._until_check()))
         return min(self._planned, last)
 

@@ -85,10 +85,8 @@ class SolverState:
         self._responder: BestResponder | None = None
         self._hero = None if setup.complete else subgame.hero
         trained = subgame if setup.complete else subgame.standardised()
-        self._tables, self._value_bounds = (
-            trained.tables(np.float64 if setup.complete else np.float32),
-            trained.value_bounds,
-        )
+        self._tables = trained.tables(np.float64 if setup.complete else np.float32)
+        self._value_bounds = trained.value_bounds
         exact_bids = setup.complete or self._self_play or subgame.locks
         self._coarser = coarser_low_bids(subgame.game) if self.is_duel and not exact_bids else []
         self._low_bid_levels = self._coarser + low_bid_levels(subgame.game)[-1 if exact_bids else 0 :]
@@ -173,18 +171,15 @@ class SolverState:
 
     def attempt_for(self, policies: Sequence[PolicyTree]) -> int:
         """In a duel, the first attempt whose low bids share an answer only where they do in these policies."""
-        game, answers = self.subgame.game, policies[1]
         if not self.is_duel:
             return 0
-        states, standing = bidding_of(game).next_state[0], bidding_of(game).standing
-        return next(
-            attempt
-            for attempt, answered_as in enumerate(low_bid_tables(game, low)[1] for low in self._low_bid_levels)
-            if all(
-                answers.locate([bid]) == answers.locate([standing[answered_as[states[bid]]]])
-                for bid in answers.moves_at(0)
-            )
-        )
+        bidding, answers = bidding_of(self.subgame.game), policies[1]
+        for attempt, low in enumerate(self._low_bid_levels[:-1]):
+            _, answered_as, _ = low_bid_tables(self.subgame.game, low)
+            shared = bidding.standing[answered_as[bidding.next_state[0]]]  # [opening]: the bid whose answer it gets
+            if all(answers.locate([bid]) == answers.locate([shared[bid]]) for bid in answers.moves_at(0)):
+                return attempt
+        return len(self._low_bid_levels) - 1  # At the last level, no bids share an answer.
 
     def attempt_of(self, meta: dict[str, Any]) -> int:
         """A snapshot's attempt. Before tree format 3, no duel began with the coarser low bids."""
@@ -286,7 +281,9 @@ class SolverState:
             first.respond_to(policies)
         else:
             first = BestResponder(self.subgame, policies, depth)
-        threaded, self._responder = self._threads(_MEASURING_THREADS_FROM), first if self._is_swept else None
+        if self._is_swept:  # Only a small tree's is kept, since it holds on to its policies.
+            self._responder = first
+        threaded = self._threads(_MEASURING_THREADS_FROM)
         responders = [first.twin() if seat and threaded else first for seat in range(len(policies))]
         responses = self._each([functools.partial(each.value, seat, True) for seat, each in enumerate(responders)])
         nash_conv = sum(responses) - self.subgame.payoff_sum
