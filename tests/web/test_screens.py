@@ -304,8 +304,10 @@ def test_a_style_stays_with_its_player(visit, app):
     page.get_by_label("Style of player 4").select_option("never-bluffs")
 
     press(page.locator("#tab-review"))
+    expect(page.locator(".reviewed-player h2")).to_have_text(["Ana", "Bo"])  # Until then the screen may move.
     page.once("dialog", lambda question: question.dismiss())
-    press(page.get_by_text("Take this evening"))
+    with page.expect_event("dialog"):  # Otherwise the next handler may get this question too.
+        press(page.get_by_text("Take this evening"))
     expect(page.locator(".reviewed-player h2")).to_have_text(["Ana", "Bo"])  # Cancelling blanks nothing.
     page.once("dialog", lambda question: question.accept())
     press(page.get_by_text("Take this evening"))
